@@ -1,35 +1,36 @@
 // native.noise: see lua/types/native/noise.lua.
 #include "base/failure.h"
-#include "noise/alignment.h"
+#include "noise/differences.h"
 #include "script/glue.h"
 
 #define ALIGNMENT_USERDATA "hlorules.Alignment"
+#define RULES_USERDATA "hlorules.RuleSet"
 
 typedef struct {
   Alignment alignment;
   Match match;
-  Arena scratch;
+  const Dump *dumps[SIDES];
   // The call in progress:
   lua_State *lua;
-  const Dump *dumps[SIDES];
-  const Partners *partners; // NULL for the header
-  lua_Integer count;
+  RuleSet *rules;
+  Differences differences;
 } Work;
 
 static int free_work(lua_State *lua) {
   Work *work = lua_touserdata(lua, 1);
   VECTOR_FREE(work->alignment.partners);
   match_free(&work->match);
-  arena_free(&work->scratch);
+  differences_free(&work->differences);
   return 0;
 }
 
-static void take_dumps(lua_State *lua, Work *work, int first_argument) {
+static void run_or_raise(lua_State *lua, void (*action)(void *), Work *work) {
+  Text message = {0};
   work->lua = lua;
-  for (int side = 0; side < SIDES; side++) {
-    work->dumps[side] = script_check_dump(lua, first_argument + side);
-    luaL_argcheck(lua, work->dumps[side]->canon.run, first_argument + side, "must be loaded with rules");
-  }
+  bool done = attempt(action, work, &message);
+  differences_free(&work->differences);
+  if (!done)
+    script_raise_text(lua, &message);
 }
 
 static void find_alignment(void *context) {
@@ -39,71 +40,62 @@ static void find_alignment(void *context) {
 
 static int align(lua_State *lua) {
   Work *work = script_new_object(lua, sizeof *work, ALIGNMENT_USERDATA, free_work);
-  take_dumps(lua, work, 1);
-  Text message = {0};
-  if (!attempt(find_alignment, work, &message))
-    script_raise_text(lua, &message);
+  lua_newtable(lua);
+  for (int side = 0; side < SIDES; side++) {
+    work->dumps[side] = script_check_dump(lua, 1 + side);
+    luaL_argcheck(lua, work->dumps[side]->canon.run, 1 + side, "must be loaded with rules");
+    lua_pushvalue(lua, 1 + side);
+    script_append(lua);
+  }
+  lua_setiuservalue(lua, -2, 1); // keeps the modules from the collector
+  run_or_raise(lua, find_alignment, work);
   return 1;
 }
 
-static const Computation *computation_at(const Work *work, int side) {
-  return module_computation(&work->dumps[side]->module, work->partners->computations.at[side]);
-}
-
-// NULL at a computation or the header.
-static const Instruction *instruction_at(const Work *work, int side) {
-  if (!work->partners || work->partners->instructions.at[side] == NO_INDEX)
-    return NULL;
-  return &computation_at(work, side)->instructions[work->partners->instructions.at[side]];
-}
-
-static Field fields_at(Work *work, int side) {
-  const Canon *canon = &work->dumps[side]->canon;
-  const Instruction *instruction = instruction_at(work, side);
-  if (instruction)
-    return rule_run_instruction_fields(canon->run, &work->scratch, computation_at(work, side), instruction);
-  if (work->partners)
-    return rule_run_computation_fields(canon->run, &work->scratch, computation_at(work, side));
-  return canon_header_fields(canon, &work->scratch);
-}
-
-static AttributeList attributes_at(const Work *work, int side) {
-  const Instruction *instruction = instruction_at(work, side);
-  if (instruction)
-    return instruction_attributes(computation_at(work, side), instruction);
-  return work->partners ? computation_at(work, side)->attributes : work->dumps[side]->module.attributes;
-}
-
-static Digest own_digest(const Work *work, int side) {
-  const ComputationForm *form = &work->dumps[side]->canon.forms.items[work->partners->computations.at[side]];
-  return form->own[work->partners->instructions.at[side]];
-}
-
-static Work *visit_differences(lua_State *lua, FieldVisitor *visit) {
+static Work *check_work(lua_State *lua) {
   Work *work = luaL_checkudata(lua, 1, ALIGNMENT_USERDATA);
-  take_dumps(lua, work, 2);
-  for (int side = 0; side < SIDES; side++)
-    luaL_argcheck(lua, work->dumps[side]->module.instruction_count == work->alignment.instruction_count[side],
-                  2 + side, "not the text that was aligned");
-  work->count = 0;
-  for (size_t i = 0; i <= work->alignment.partners.count; i++) {
-    work->partners = i ? &work->alignment.partners.items[i - 1] : NULL;
-    if (instruction_at(work, SIDE_A) && digest_equal(own_digest(work, SIDE_A), own_digest(work, SIDE_B)))
-      continue;
-    arena_reset(&work->scratch);
-    Field a = fields_at(work, SIDE_A), b = fields_at(work, SIDE_B);
-    field_differences(&a, &b, visit, work);
+  differences_free(&work->differences);
+  work->differences.alignment = &work->alignment;
+  for (int side = 0; side < SIDES; side++) {
+    luaL_argcheck(lua, work->dumps[side]->canon.run, 1, "its modules are closed");
+    work->differences.readings[side].dump = work->dumps[side];
   }
   return work;
 }
 
-static void count_one(void *context, const FieldPath *path, const Field *a, const Field *b) {
-  (void)path, (void)a, (void)b;
-  ((Work *)context)->count++;
+// The arguments are an alignment and a rule set. The action pushes the result.
+static int under_rules(lua_State *lua, void (*action)(void *)) {
+  Work *work = check_work(lua);
+  work->rules = luaL_checkudata(lua, 2, RULES_USERDATA);
+  run_or_raise(lua, action, work);
+  return 1;
+}
+
+static void push_count(void *context) {
+  Work *work = context;
+  lua_pushinteger(work->lua, (lua_Integer)differences_count(&work->differences, work->rules));
 }
 
 static int count(lua_State *lua) {
-  lua_pushinteger(lua, visit_differences(lua, count_one)->count);
+  return under_rules(lua, push_count);
+}
+
+static int renamed(lua_State *lua) {
+  lua_pushinteger(lua, (lua_Integer)differences_in_names(&check_work(lua)->differences));
+  return 1;
+}
+
+static int binds_names(lua_State *lua) {
+  const RuleSet *rules = luaL_checkudata(lua, 1, RULES_USERDATA);
+  Arena arena = {0};
+  bool bound = false;
+  for (Scope scope = SCOPE_INSTRUCTION; scope <= SCOPE_COMPUTATION; scope++) {
+    PathNodes nodes = rule_set_nodes(rules, scope, SPAN("name"), &arena);
+    for (uint32_t i = 0; i < nodes.count; i++)
+      bound |= nodes.items[i]->bindings.count > 0;
+  }
+  arena_free(&arena);
+  lua_pushboolean(lua, bound);
   return 1;
 }
 
@@ -117,7 +109,8 @@ static Span append_keys(lua_State *lua, const FieldPath *path) {
 
 static void set_value(Work *work, int side, Span attribute_key, const Field *field) {
   lua_State *lua = work->lua;
-  const Attribute *attribute = attribute_named(attributes_at(work, side), attribute_key);
+  const Attribute *attribute =
+      attribute_named(differences_attributes(&work->differences, side), attribute_key);
   lua_newtable(lua);
   if (attribute)
     script_set_span(lua, "attribute", attribute->value);
@@ -130,11 +123,13 @@ static void set_value(Work *work, int side, Span attribute_key, const Field *fie
 }
 
 static void set_instruction(Work *work, const Instruction *instruction) {
-  const Attribute *target = attribute_named(attributes_at(work, SIDE_A), SPAN("custom_call_target"));
+  const Attribute *target =
+      attribute_named(differences_attributes(&work->differences, SIDE_A), SPAN("custom_call_target"));
   script_set_span(work->lua, "opcode", instruction_opcode_name(&work->dumps[SIDE_A]->module, instruction));
   script_set_integer(work->lua, "operands", instruction->operand_count);
   if (target)
-    script_set_span(work->lua, "target", field_parse(&work->scratch, target->key, target->value).text);
+    script_set_span(work->lua, "target",
+                    field_parse(&work->differences.scratch, target->key, target->value).text);
 }
 
 static void append_one(void *context, const FieldPath *path, const Field *a, const Field *b) {
@@ -144,21 +139,24 @@ static void append_one(void *context, const FieldPath *path, const Field *a, con
   lua_newtable(lua);
   Span attribute_key = append_keys(lua, path);
   lua_setfield(lua, -2, "path");
-  const Instruction *instruction = instruction_at(work, SIDE_A);
+  const Instruction *instruction = differences_instruction(&work->differences, SIDE_A);
   if (instruction)
     set_instruction(work, instruction);
   else
-    script_set_span(lua, "scope", work->partners ? SPAN("computation") : SPAN("module"));
+    script_set_span(lua, "scope", work->differences.partners ? SPAN("computation") : SPAN("module"));
   set_value(work, SIDE_A, attribute_key, a);
   set_value(work, SIDE_B, attribute_key, b);
   script_append(lua);
 }
 
+static void push_differences(void *context) {
+  Work *work = context;
+  lua_newtable(work->lua);
+  differences_visit(&work->differences, work->rules, append_one, work);
+}
+
 static int differences(lua_State *lua) {
-  lua_settop(lua, 3);
-  lua_newtable(lua);
-  visit_differences(lua, append_one);
-  return 1;
+  return under_rules(lua, push_differences);
 }
 
 static void mark_keys(lua_State *lua, int table, AttributeList attributes) {
@@ -186,8 +184,13 @@ static int keys(lua_State *lua) {
 }
 
 int luaopen_native_noise(lua_State *lua) {
-  static const luaL_Reg functions[] = {
-      {"align", align}, {"count", count}, {"differences", differences}, {"keys", keys}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"align", align},
+                                       {"count", count},
+                                       {"differences", differences},
+                                       {"renamed", renamed},
+                                       {"binds_names", binds_names},
+                                       {"keys", keys},
+                                       {NULL, NULL}};
   luaL_newlib(lua, functions);
   return 1;
 }

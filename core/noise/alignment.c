@@ -60,7 +60,6 @@ void alignment_find(Alignment *alignment, Match *match, const Dump *a, const Dum
   Walk walk = {match, {0}};
   for (int side = 0; side < SIDES; side++) {
     const Module *module = match->versions[side].module;
-    alignment->instruction_count[side] = module->instruction_count;
     walk.paired[side] = ARENA_NEW(&match->arena, bool, module->computations.count);
     for (size_t i = 0; i < match->pairings.count; i++)
       walk.paired[side][match->pairings.items[i]->side[side].computation->index] = true;

@@ -9,10 +9,9 @@ typedef struct {
   Couple computations, instructions;
 } Partners;
 
-// It holds only indices, so it serves for the same two texts read under any rules.
+// It holds only indices, so it serves under any rules.
 typedef struct {
   VECTOR(Partners) partners;
-  size_t instruction_count[SIDES];
 } Alignment;
 
 // Adds to a zeroed alignment, and uses a zeroed match as its work space. It may call fail().

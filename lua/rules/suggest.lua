@@ -41,9 +41,9 @@ local function find_differences(dumps, rules)
   if not dumps:agree(bare.set) then
     return nil, skeleton.first_change(dumps, bare)
   end
-  local alignment <close> = dumps:under(bare.set, noise.align)
-  local differences = dumps:under(rules.set, function(a, b)
-    return noise.differences(alignment, a, b)
+  local differences = dumps:under(bare.set, function(a, b)
+    local alignment <close> = noise.align(a, b)
+    return noise.differences(alignment, rules.set)
   end)
   local reason = skeleton.changed_inside(differences, rules)
   return not reason and differences or nil, reason

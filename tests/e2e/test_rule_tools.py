@@ -211,6 +211,20 @@ def test_explain_counts_what_each_rule_absorbed(project, opcode, status):
     assert counts == {"stack-frames": 1, "metadata": 1, "names": 2, "channel-ids": 1}
 
 
+def test_explain_counts_instructions_that_differ_alike_and_rules_on_some_names(project):
+    def chain(name, stamp):
+        lines = [f"{name}{n + 1}.{stamp} = f32[] negate({name}{n}.{stamp}), stamp={stamp}" for n in range(4)]
+        body = "\n".join([f"{name}0.{stamp} = f32[] parameter(0)", *lines])
+        return project.write(f"{name}.hlo", f"HloModule m ENTRY main.{stamp} {{ {body} }}")
+
+    project.write("rules/stamp.lua", 'return { about = "x", { field = "stamp", drop = true } }')
+    on_parameters = '{ field = "name", where = { opcode = "parameter" }, drop = true }'
+    project.write("rules/inputs.lua", f'return {{ about = "x", {on_parameters} }}')
+    project.write("configs/profiles/q.yaml", "rules: [stamp, inputs, names]\n")
+    absorbed = project.json("diff", "--explain", "--profile", "q", chain("a", 1), chain("b", 2), status=0)["absorbed"]
+    assert {entry["rule"]: entry["differences"] for entry in absorbed} == {"stamp": 4, "inputs": 1, "names": 5}
+
+
 def test_the_labelled_kernel_pairs(hlorules, shared):
     folder = shared / "tpu/kernels"
     for pair in json.loads((folder / "pairs.json").read_text()):

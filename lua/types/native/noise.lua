@@ -19,23 +19,31 @@ local noise = {}
 ---@field empty boolean? a list or group with nothing in it
 ---@field attribute string? the whole attribute's value, as written
 
----@param a Module loaded with rules
+---@param a Module loaded with rules; both must stay open while the alignment is used
 ---@param b Module
 ---@return Alignment
 function noise.align(a, b) end
 
 ---@param alignment Alignment
----@param a Module from the same text as was aligned, with any rules
----@param b Module
+---@param set RuleSet
 ---@return Difference[]
-function noise.differences(alignment, a, b) end
+function noise.differences(alignment, set) end
 
----How many `differences` would give.
+---How many `differences` would give. It is quickest when the rules drop names.
 ---@param alignment Alignment
----@param a Module
----@param b Module
+---@param set RuleSet
 ---@return integer
-function noise.count(alignment, a, b) end
+function noise.count(alignment, set) end
+
+---How many paired instructions and computations have different names.
+---@param alignment Alignment
+---@return integer
+function noise.renamed(alignment) end
+
+---Whether any binding is on the name of an instruction or a computation.
+---@param set RuleSet
+---@return boolean
+function noise.binds_names(set) end
 
 ---The keys of a module's attributes: true for each, but false for one that names computations.
 ---@param module Module
