@@ -1,5 +1,6 @@
 -- A dump's text as a reference has it: the same program, with none of the machine's paths.
 
+local bytes = require("native.bytes")
 local escapes = require("lib.escapes")
 local hlo = require("native.hlo")
 local lpeg = require("lpeg")
@@ -28,14 +29,14 @@ local REST_OF_PATH = (1 - S(" \t\r\n\"'\\,:;()[]<>{}") + "\\" * R("03") * R("07"
 ---@param repeats boolean? the pattern may match again right after the closing quote, as a table's rows do
 ---@return string
 local function rewrite_paths(text, key, pattern, shorten, repeats)
-  local parts, copied, position = {}, 1, text:find(key, 1, true)
+  local parts, copied, position = {}, 1, bytes.find(text, key)
   while position do
     local first, path, stop = pattern:match(text, position)
     if first then
       local size = #parts
       parts[size + 1], parts[size + 2], copied = text:sub(copied, first - 1), shorten(path), stop
     end
-    position = first and repeats and stop + 1 or text:find(key, stop or position + 1, true)
+    position = first and repeats and stop + 1 or bytes.find(text, key, stop or position + 1)
   end
   return parts[1] and table.concat(parts) .. text:sub(copied) or text
 end

@@ -1,5 +1,6 @@
 -- Passes the values in a dump's text through the `scrub` functions of their bindings, and leaves all else as it is.
 
+local bytes = require("native.bytes")
 local escapes = require("lib.escapes")
 local native = require("native.hlo")
 local trouble = require("trouble")
@@ -33,10 +34,11 @@ end
 local function replace_strings(text, key, link, replace)
   local parts, copied, position = {}, 0, 1
   while true do
-    local _, key_end = text:find(key, position, true)
-    if not key_end then
+    local key_start = bytes.find(text, key, position)
+    if not key_start then
       return copied == 0 and text or table.concat(parts) .. text:sub(copied + 1)
     end
+    local key_end = key_start + #key - 1
     local _, quote = text:find(link, key_end + 1)
     local last = quote and end_of_string(text, quote + 1)
     local content = last and replace(text:sub(quote + 1, last))
