@@ -1,5 +1,6 @@
 -- The commands that a run starts: a case's compile, and the profile's probe.
 
+local dump_names = require("compare.dump_names")
 local environment = require("cases.environment")
 local fs = require("native.fs")
 local matrix = require("config.matrix")
@@ -13,6 +14,7 @@ local compile = {}
 local PROBE_TIMEOUT = 600
 local SHOWN_LINES, SHOWN_BYTES = 30, 8000
 local HASH_SEEDS = 1 << 32
+local LEAST_ROOM = 8192 -- more than a file system keeps beside a file's name
 
 ---@class Compile
 ---@field job Job closing it removes the dumps
@@ -82,11 +84,34 @@ local function describe_failure(what, command, ending)
   return ("%s (%s) %s"):format(what, command.arguments[1], how)
 end
 
+---XLA carries on when it cannot write a dump. `update` would then remove that program's references, and `check` miss
+---a new program. XLA's log may be silenced and a disk may have room again, so both are asked.
+---@param folder string
+---@param output string
+---@return string?
+local function describe_lost_dumps(folder, output)
+  local message = "%s: the compile's dumps may be incomplete: %s; make room there, or set TMPDIR to another disk"
+  local temporary, probe = folder:match("^(.*)/.*/"), folder .. "/../room"
+  local has_room, problem = trouble.try(fs.create, probe, ("\n"):rep(LEAST_ROOM))
+  fs.remove(probe)
+  if not has_room then
+    return message:format(temporary, problem:match(".*: (.*)"))
+  end
+  for line in output:gmatch("Could not write XLA debug data to ([^\n]*)") do
+    local file = line:sub(1, #folder) == folder and line:match("^/([^/]-): ", #folder + 1)
+    if file and dump_names.parse(file) then
+      return message:format(temporary, "XLA could not write " .. file)
+    end
+  end
+  return nil
+end
+
 ---@param started Compile
 ---@return Problem? failure
 function compile.finish(started)
   local ending = process.finish(started.job)
   local message = describe_failure("the compile", started.command, ending)
+    or describe_lost_dumps(started.folder, ending.output)
   return message and { message = message, output = end_of(started.settings, ending.output) }
 end
 

@@ -11,6 +11,12 @@ flags = shlex.split(os.environ["XLA_FLAGS"])
 folder = [flag.split("=", 1)[1] for flag in flags if flag.startswith("--xla_dump_to=")][-1]
 source = Path("programs", sys.argv[1])
 seeded = source.with_name(f"{source.name}-seed{os.environ.get('PYTHONHASHSEED')}")
-shutil.copytree(seeded if seeded.exists() else source, folder, dirs_exist_ok=True)
+for dump in sorted((seeded if seeded.exists() else source).iterdir()):
+    try:
+        shutil.copy(dump, folder)
+    except OSError as error:
+        # XLA carries on, and says so unless its log is silenced.
+        if os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":
+            print(f"Could not write XLA debug data to {folder}/{dump.name}: {error}", file=sys.stderr)
 with open("compiles.jsonl", "a") as log:
     print(json.dumps({"arguments": sys.argv[1:], "env": dict(os.environ), "folder": folder}), file=log)
