@@ -3,6 +3,7 @@ project(hlorules VERSION 0.1.0 LANGUAGES C)
 
 option(HLORULES_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HLORULES_FUZZ "Build the libFuzzer targets, with both sanitizers; needs clang" OFF)
+option(HLORULES_STATIC "Link the C library in too, where the system allows it" ON)
 option(HLORULES_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -11,7 +12,7 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes)
+add_compile_options(-fPIE -Wall -Wextra -Wshadow -Wstrict-prototypes)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 if(HLORULES_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -67,6 +68,14 @@ endif()
 
 add_executable(hlorules core/main.c)
 target_link_libraries(hlorules core)
+
+# The dynamic loader would take a third of a small diff. Sanitizers need it, and so does a library with no archive.
+if(HLORULES_STATIC AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT HLORULES_SANITIZE AND NOT HLORULES_FUZZ)
+  include(CheckLinkerFlag)
+  get_target_property(CMAKE_REQUIRED_LIBRARIES dependencies INTERFACE_LINK_LIBRARIES)
+  check_linker_flag(C "-fPIE;-static-pie" LINKS_STATICALLY)
+  target_link_options(hlorules PRIVATE $<$<BOOL:${LINKS_STATICALLY}>:-static-pie>)
+endif()
 include(contrib/install/install.cmake)
 
 if(HLORULES_TESTS)

@@ -103,7 +103,7 @@ static void write_natives(FILE *out, char **paths, int count) {
         fprintf(out, "int luaopen_native_%.*s(lua_State *lua);\n", size, name);
     }
   }
-  fputs("{NULL, NULL}};\n", out);
+  fputs("{\"lpeg\", luaopen_lpeg},\n{NULL, NULL}};\n", out);
 }
 
 int main(int argc, char **argv) {

@@ -14,7 +14,9 @@ typedef struct {
 
 extern const EmbeddedFile embedded_files[]; // sorted by path
 extern const size_t embedded_file_count;
-extern const luaL_Reg embedded_natives[];
+extern const luaL_Reg embedded_natives[]; // with LPeg
+
+int luaopen_lpeg(lua_State *lua); // LPeg ships no header
 
 // NULL when there is no such file.
 const EmbeddedFile *embedded_file(const char *path);

@@ -7,8 +7,6 @@
 #include "rules/heap.h"
 #include "script/embedded.h"
 
-int luaopen_lpeg(lua_State *lua); // LPeg ships no header
-
 static int compare_with_file(const void *path, const void *file) {
   return strcmp(path, ((const EmbeddedFile *)file)->path);
 }
@@ -17,31 +15,45 @@ const EmbeddedFile *embedded_file(const char *path) {
   return bsearch(path, embedded_files, embedded_file_count, sizeof(EmbeddedFile), compare_with_file);
 }
 
-static int search_embedded(lua_State *lua) {
-  const char *path = lua_pushfstring(lua, "lua/%s.lua", luaL_gsub(lua, luaL_checkstring(lua, 1), ".", "/"));
+static void push_loader(lua_State *lua, const char *name) {
+  for (const luaL_Reg *native = embedded_natives; native->name; native++) {
+    if (strcmp(native->name, name) == 0) {
+      lua_pushcfunction(lua, native->func);
+      return;
+    }
+  }
+  const char *path = lua_pushfstring(lua, "lua/%s.lua", luaL_gsub(lua, name, ".", "/"));
   const EmbeddedFile *code = embedded_file(path);
   if (!code)
-    lua_pushfstring(lua, "no embedded file '%s'", path);
+    luaL_error(lua, "no module '%s' is embedded", name);
   else if (luaL_loadbufferx(lua, (const char *)code->bytes, code->size, path, "b") != LUA_OK)
-    return lua_error(lua);
+    lua_error(lua);
+}
+
+// Lua's own would read the machine's files, and brings in dlopen, which a static binary cannot use.
+static int require_embedded(lua_State *lua) {
+  const char *name = luaL_checkstring(lua, 1);
+  lua_pushvalue(lua, 1);
+  if (lua_rawget(lua, lua_upvalueindex(1)) == LUA_TNIL) {
+    push_loader(lua, name);
+    lua_call(lua, 0, 1);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, lua_upvalueindex(1), name);
+  }
   return 1;
 }
 
-static void set_up_require(lua_State *lua) {
-  luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  luaL_setfuncs(lua, embedded_natives, 0);
-  lua_pushcfunction(lua, luaopen_lpeg);
-  lua_setfield(lua, -2, "lpeg");
-
-  // The first searcher reads that table. The others would read the machine's files.
-  lua_getglobal(lua, "package");
-  lua_getfield(lua, -1, "searchers");
-  for (lua_Integer i = luaL_len(lua, -1); i > 1; i--) {
-    lua_pushnil(lua);
-    lua_rawseti(lua, -2, i);
-  }
-  lua_pushcfunction(lua, search_embedded);
-  lua_rawseti(lua, -2, 2);
+static void open_libraries(lua_State *lua) {
+  static const luaL_Reg libraries[] = {
+      {LUA_GNAME, luaopen_base},        {LUA_COLIBNAME, luaopen_coroutine}, {LUA_DBLIBNAME, luaopen_debug},
+      {LUA_IOLIBNAME, luaopen_io},      {LUA_MATHLIBNAME, luaopen_math},    {LUA_OSLIBNAME, luaopen_os},
+      {LUA_STRLIBNAME, luaopen_string}, {LUA_TABLIBNAME, luaopen_table},    {LUA_UTF8LIBNAME, luaopen_utf8},
+  };
+  for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+    luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
+  luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE); // where tracebacks look for functions' names
+  lua_pushcclosure(lua, require_embedded, 1);
+  lua_setglobal(lua, "require");
   lua_settop(lua, 0);
 }
 
@@ -50,8 +62,7 @@ lua_State *script_open(void) {
   if (!lua)
     memory_exhausted();
   lua_gc(lua, LUA_GCSTEP, -(HEAP_START_UP_BYTES >> 10)); // puts off the first collection
-  luaL_openlibs(lua);
-  set_up_require(lua);
+  open_libraries(lua);
   return lua;
 }
 

@@ -3,9 +3,14 @@
 
 local trouble = require("trouble")
 
-table.insert(package.searchers, function(name)
-  return (loadfile("tests/" .. name:gsub("%.", "/") .. ".lua"))
-end)
+local require_embedded, support = require, {}
+function require(name) -- luacheck: globals require
+  if not name:find("^support%.") then
+    return require_embedded(name)
+  end
+  support[name] = support[name] or dofile("tests/" .. name:gsub("%.", "/") .. ".lua")
+  return support[name]
+end
 
 local tests, names, failed = dofile(TEST_FILE), {}, 0
 for name in pairs(tests) do
