@@ -29,7 +29,15 @@ static inline Span cursor_take(Cursor *cursor, uint64_t size) {
   return (Span){(const char *)cursor->at - size, size};
 }
 
+static inline unsigned cursor_byte(Cursor *cursor) {
+  return (unsigned char)*cursor_take(cursor, 1).data;
+}
+
 uint64_t cursor_number(Cursor *cursor);
 // A number of things that each take a byte or more.
 uint64_t cursor_count(Cursor *cursor);
+// A count and that many numbers, as written.
+Span cursor_list(Cursor *cursor);
+// Pushes the next numbers as a Lua list.
+void cursor_push_numbers(Cursor *cursor, uint64_t count);
 void cursor_expect_end(const Cursor *cursor);

@@ -1,35 +1,19 @@
 // The strings, attributes and types of an MLIR bytecode file, and their digests. The layouts come from Lua.
+#include "kernel/tables.h"
+
 #include <ctype.h>
 
-#include "kernel/cursor.h"
 #include "kernel/kernel.h"
 #include "script/glue.h"
 
 #define TABLES_USERDATA "hlorules.MlirTables"
 
-enum { MAX_DEPTH = 150, TYPE_CODES = 1000 };
+enum { TYPE_CODES = 1000 };
 // The arguments of kernel_tables, which the userdata keeps as its user values.
 enum { STRINGS = 1, SIZES, CONTENTS, DIALECTS, LAYOUTS };
 
-typedef struct {
-  Span bytes;
-  Digest digest;
-  uint32_t dialect;
-  bool is_text, is_builtin, is_digested, names_symbol;
-} Entry;
-
-typedef struct {
-  Entry *items;
-  uint64_t count;
-} Entries;
-
-typedef struct {
-  Entries strings, attributes, types;
-  uint64_t distinct; // how many distinct attributes were met
-  Entry room[];
-} Tables;
-
-static Entry *entry_at(lua_State *lua, Tables *tables, char kind, uint64_t index) {
+Entry *tables_entry(Tables *tables, char kind, uint64_t index) {
+  lua_State *lua = tables->lua;
   Entries entries = kind == 'S' ? tables->strings : kind == 'T' ? tables->types : tables->attributes;
   if (index >= entries.count)
     kernel_unreadable(lua, "an index is out of range");
@@ -43,8 +27,7 @@ static Entry *entry_at(lua_State *lua, Tables *tables, char kind, uint64_t index
   return entry;
 }
 
-// The layouts are on top of Lua's stack while this runs.
-static Digest entry_digest(lua_State *lua, Tables *tables, char kind, uint64_t index, int depth);
+static Digest entry_digest(Tables *tables, char kind, uint64_t index, int depth);
 
 static Digest field_of(Cursor *cursor, Tables *tables, char letter, int depth) {
   if (letter == '*' || letter == 'B')
@@ -54,8 +37,8 @@ static Digest field_of(Cursor *cursor, Tables *tables, char letter, int depth) {
   uint64_t number = cursor_number(cursor);
   if (letter == 'V')
     return (Digest){number, 0};
-  entry_at(cursor->lua, tables, letter, number)->names_symbol |= letter == 'N';
-  return entry_digest(cursor->lua, tables, letter, number, depth + 1);
+  tables_entry(tables, letter, number)->names_symbol |= letter == 'N';
+  return entry_digest(tables, letter, number, depth + 1);
 }
 
 static Digest fields_of(Cursor *cursor, Tables *tables, const char *layout, Digest digest, int depth) {
@@ -74,43 +57,71 @@ static Digest fields_of(Cursor *cursor, Tables *tables, const char *layout, Dige
   return digest;
 }
 
-static Digest entry_digest(lua_State *lua, Tables *tables, char kind, uint64_t index, int depth) {
-  Entry *entry = entry_at(lua, tables, kind, index);
+static Digest entry_digest(Tables *tables, char kind, uint64_t index, int depth) {
+  lua_State *lua = tables->lua;
+  Entry *entry = tables_entry(tables, kind, index);
   if (entry->is_digested)
     return entry->digest;
-  if (depth > MAX_DEPTH)
+  if (depth > KERNEL_MAX_DEPTH)
     kernel_unreadable(lua, "it nests too deep");
   if (entry->is_text) {
     entry->digest = digest_span(entry->bytes);
   } else {
     Cursor cursor = cursor_over(lua, entry->bytes);
     uint64_t code = cursor_number(&cursor);
+    lua_getiuservalue(lua, 1, LAYOUTS);
     lua_rawgeti(lua, -1, code < TYPE_CODES ? (lua_Integer)code + (kind == 'T' ? TYPE_CODES : 0) : -1);
     // The table keeps the string alive.
     const char *layout = lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "";
-    lua_pop(lua, 1);
+    lua_pop(lua, 2);
     entry->digest = fields_of(&cursor, tables, layout, (Digest){code, kind == 'T'}, depth);
   }
   entry->is_digested = true;
   return entry->digest;
 }
 
-static Tables *check_tables(lua_State *lua) {
-  return luaL_checkudata(lua, 1, TABLES_USERDATA);
+Digest tables_digest(Tables *tables, char kind, uint64_t index) {
+  return entry_digest(tables, kind, index, 0);
+}
+
+uint64_t tables_open(Tables *tables, uint64_t attribute, Cursor *fields) {
+  const Entry *entry = tables_entry(tables, 'A', attribute);
+  *fields = cursor_over(tables->lua, entry->bytes);
+  return entry->is_text ? UINT64_MAX : cursor_number(fields);
+}
+
+const Entry *tables_string(Tables *tables, uint64_t attribute) {
+  Cursor fields;
+  bool is_string = tables_open(tables, attribute, &fields) == STRING_CODE;
+  return is_string ? tables_entry(tables, 'S', cursor_number(&fields)) : NULL;
+}
+
+Tables *tables_check(lua_State *lua) {
+  Tables *tables = luaL_checkudata(lua, 1, TABLES_USERDATA);
+  tables->lua = lua;
+  return tables;
 }
 
 static Entry *check_entry(lua_State *lua) {
-  return entry_at(lua, check_tables(lua), *luaL_checkstring(lua, 2), (uint64_t)luaL_checkinteger(lua, 3));
+  return tables_entry(tables_check(lua), *luaL_checkstring(lua, 2), (uint64_t)luaL_checkinteger(lua, 3));
 }
 
 static int get_digest(lua_State *lua) {
-  Tables *tables = check_tables(lua);
-  char kind = *luaL_checkstring(lua, 2);
-  uint64_t index = (uint64_t)luaL_checkinteger(lua, 3);
-  lua_getiuservalue(lua, 1, LAYOUTS);
-  Digest digest = entry_digest(lua, tables, kind, index, 0);
+  Digest digest =
+      tables_digest(tables_check(lua), *luaL_checkstring(lua, 2), (uint64_t)luaL_checkinteger(lua, 3));
   lua_pushlstring(lua, (const char *)&digest, sizeof digest);
   return 1;
+}
+
+static int get_string(lua_State *lua) {
+  uint64_t attribute = (uint64_t)luaL_checkinteger(lua, 2);
+  Tables *tables = tables_check(lua);
+  const Entry *string = tables_string(tables, attribute);
+  if (!string)
+    return 0;
+  script_push_span(lua, string->bytes);
+  lua_pushinteger(lua, string - tables->strings.items);
+  return 2;
 }
 
 static int get_bytes(lua_State *lua) {
@@ -126,7 +137,7 @@ static int is_digested(lua_State *lua) {
 }
 
 static int get_references(lua_State *lua) {
-  Tables *tables = check_tables(lua);
+  Tables *tables = tables_check(lua);
   lua_newtable(lua);
   for (uint64_t i = 0; i < tables->attributes.count + tables->types.count; i++) {
     const Entry *entry = &tables->attributes.items[i];
@@ -182,6 +193,10 @@ static void set_methods(lua_State *lua) {
                                      {"bytes", get_bytes},
                                      {"is_digested", is_digested},
                                      {"references", get_references},
+                                     {"string", get_string},
+                                     {"location", kernel_location},
+                                     {"is_all_explained", kernel_is_all_explained},
+                                     {"walk", kernel_walk},
                                      {NULL, NULL}};
   if (luaL_getmetatable(lua, TABLES_USERDATA) == LUA_TNIL) {
     lua_pop(lua, 1);

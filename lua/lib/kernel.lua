@@ -15,16 +15,20 @@ function kernel.digest(data)
   if not walk then
     return nil, ("a kernel is compared byte for byte, because %s"):format(reason)
   end
-  return "kernel " .. hlo.hash(table.concat(walk.out))
+  return "kernel " .. hlo.hash(walk.text)
 end
 
 ---@param data string
 ---@return KernelListing
 local function listing(data)
-  local walk = program.walk(data, true)
+  local operations = {}
+  local walk = program.walk(data, function(full_name, content, operands, location)
+    local name = program.plain_name(full_name)
+    operations[#operations + 1] = { name = name, content = content, operands = operands, location = location }
+  end)
   return {
     name = walk.name,
-    operations = walk.operations,
+    operations = operations,
     place = function(operation)
       return (bytes.attempt(require("lib.mlir.locations").place, walk.source, operation.location))
     end,

@@ -125,20 +125,6 @@ function file.read(data)
   return result
 end
 
----@param source MlirFile
----@param kind "A"|"T" an attribute or a type
----@param index integer counts from 0
----@return string content
----@return integer? code which builtin attribute or type it is; nil for text
----@return integer? position after the code
-function file.entry(source, kind, index)
-  local content, is_text = source.tables:bytes(kind, index)
-  if is_text then
-    return content
-  end
-  return content, unpack("v", content)
-end
-
 ---The same file with other strings.
 ---@param source MlirFile
 ---@param strings string[]

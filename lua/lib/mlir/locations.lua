@@ -1,8 +1,6 @@
 -- The source locations of MLIR bytecode.
 
-local builtin = require("lib.mlir.builtin")
 local bytes = require("lib.mlir.bytes")
-local file = require("lib.mlir.file")
 
 local unpack = hlo.mlir_unpack
 
@@ -11,15 +9,15 @@ local locations = {}
 local MAX_DEPTH = 150
 local CALL_SITE, FILE_LINE, FUSED, FUSED_WITH_METADATA, NAMED, UNKNOWN, FILE_RANGE = 10, 11, 12, 13, 14, 15, 22
 
--- How many attributes a location starts with; a fused one has a count before its list.
+-- The attributes that a location starts with, in the letters of `lib.mlir.layouts`. A list comes first.
 local REFERENCES = {
-  [CALL_SITE] = 2,
-  [FILE_LINE] = 1,
-  [FILE_RANGE] = 1,
-  [FUSED] = 0,
-  [FUSED_WITH_METADATA] = 1,
-  [NAMED] = 2,
-  [UNKNOWN] = 0,
+  [CALL_SITE] = "AA",
+  [FILE_LINE] = "A",
+  [FILE_RANGE] = "A",
+  [FUSED] = "a",
+  [FUSED_WITH_METADATA] = "aA",
+  [NAMED] = "AA",
+  [UNKNOWN] = "",
 }
 
 ---@class MlirLocation
@@ -32,41 +30,21 @@ local REFERENCES = {
 ---@param index integer an attribute
 ---@return MlirLocation? location nil when it is something else
 local function read(source, index)
-  local content, code, position = file.entry(source, "A", index)
-  if not REFERENCES[code] then
-    return nil
-  end
-  local location, count = { code = code, references = {} }, 0
-  if code == FUSED or code == FUSED_WITH_METADATA then
-    count, position = unpack("c", content, position)
-  end
-  for item = 1, count + REFERENCES[code] do
-    location.references[item], position = unpack("v", content, position)
-  end
+  local code, references, rest = source.tables:location(REFERENCES, index)
+  local location = code and { code = code, references = references }
   if code == FILE_LINE or code == FILE_RANGE then
     -- A range has a count of its numbers first.
-    position = code == FILE_RANGE and select(2, unpack("v", content, position)) or position
-    location.file, location.line = location.references[1], position <= #content and unpack("v", content, position) or 0
+    local position = code == FILE_RANGE and select(2, unpack("v", rest)) or 1
+    location.file, location.line = references[1], position <= #rest and unpack("v", rest, position) or 0
   end
   return location
 end
 
 ---Checks that each attribute is either program or part of a location, as in any file that MLIR wrote.
----@param source MlirFile
----@param is_program fun(index: integer): boolean
-function locations.account_for_the_rest(source, is_program)
-  local explained = {}
-  for index = 0, source.attribute_count - 1 do
-    local location = not is_program(index) and read(source, index)
-    for _, reference in ipairs(location and location.references or {}) do
-      explained[reference] = true
-    end
-    explained[index] = explained[index] or location ~= nil
-  end
-  for index = 0, source.attribute_count - 1 do
-    if not explained[index] then
-      bytes.fail("an operation's properties have an unknown layout")
-    end
+---@param source MlirFile whose operations were walked
+function locations.account_for_the_rest(source)
+  if not source.tables:is_all_explained(REFERENCES) then
+    bytes.fail("an operation's properties have an unknown layout")
   end
 end
 
@@ -76,7 +54,7 @@ function locations.file_names(source)
   local names = {}
   for index = 0, source.attribute_count - 1 do
     local location = read(source, index)
-    local string_index = location and location.file and select(2, builtin.string(source, location.file))
+    local string_index = location and location.file and select(2, source.tables:string(location.file))
     if string_index then
       names[string_index] = true
     end
@@ -100,7 +78,7 @@ function locations.place(source, index)
     if not location then
       return nil
     elseif location.file then
-      return ("%s:%d"):format(locations.base_name(builtin.string(source, location.file) or ""), location.line)
+      return ("%s:%d"):format(locations.base_name(source.tables:string(location.file) or ""), location.line)
     end
     index = location.references[location.code == NAMED and 2 or 1]
   end

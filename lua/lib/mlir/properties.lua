@@ -5,6 +5,10 @@ local bytes = require("lib.mlir.bytes")
 
 local properties = {}
 
+---@class NamedAttribute
+---@field name string
+---@field value integer an attribute
+
 -- `?` marks an attribute that may be absent, `*` the sizes of operand groups, and `|` an older layout.
 local OPERATIONS_BY_LAYOUT = {
   ["address_spaces? scope?"] = "gpu.barrier",

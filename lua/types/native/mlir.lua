@@ -1,5 +1,6 @@
 ---@meta native.mlir
--- The per-byte work of the reader in `lua/lib/mlir/`. On bad data these raise what its `bytes.fail` raises.
+-- The per-byte and per-operation work of the reader in `lua/lib/mlir/`. On bad data these raise what its `bytes.fail`
+-- raises.
 
 local mlir = {}
 
@@ -41,6 +42,44 @@ function Tables:is_digested(kind, index) end
 ---What refers to symbols in the digests so far.
 ---@return (integer|string)[] references attributes that hold a symbol's name, and texts with an `@`
 function Tables:references() end
+
+---@param attribute integer
+---@return string? text nil unless it is a plain string
+---@return integer? string_index
+function Tables:string(attribute) end
+
+---@param layouts table<integer, string> as in `lua/lib/mlir/locations.lua`
+---@param attribute integer
+---@return integer? code nil unless it is a location
+---@return integer[]? references the attributes that it starts with
+---@return string? rest
+function Tables:location(layouts, attribute) end
+
+---Whether each attribute that no digest or walk has covered is a location, or one that a location starts with.
+---@param layouts table<integer, string> as in `lua/lib/mlir/locations.lua`
+---@return boolean
+function Tables:is_all_explained(layouts) end
+
+---`content` covers the name, attributes and types, and `operands` are as written.
+---@alias OperationVisitor fun(operation: string, content: string, operands: string, location: integer)
+
+---Its functions get an operation's full name. An `ignored` operation is left out if it has nothing but attributes.
+---Of a `named` one, the string under `name_key` is.
+---@class WalkPolicy
+---@field role fun(operation: string): "ignored"|"named"|nil
+---@field name_key string
+---@field properties fun(operation: string, index: integer): integer|NamedAttribute[], string? a dictionary, or
+---attributes and a text that covers the rest
+---@field visit OperationVisitor? called for each operation that counts
+
+---Covers all operations and what they refer to, but no location.
+---@param ir string the section of operations
+---@param version integer of the bytecode
+---@param operations string[] full names
+---@param policy WalkPolicy
+---@return string digest 16 bytes
+---@return {attribute: integer, operation: integer}[] names those left out, each with its operation's number
+function Tables:walk(ir, version, operations, policy) end
 
 ---@param strings string the section of strings
 ---@param sizes string the section of the entries' sizes
