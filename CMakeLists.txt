@@ -39,17 +39,20 @@ foreach(header xxhash.h yaml.h jansson.h zstd.h zlib.h)
 endforeach()
 target_link_libraries(dependencies INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
-add_executable(embed_tool core/script/embed_tool.c)
+file(GLOB base CONFIGURE_DEPENDS core/base/*.c)
+file(GLOB embed_scripts CONFIGURE_DEPENDS lua/embed/*.lua)
+add_executable(embed_tool core/script/embed_tool.c core/script/glue.c core/native/yaml.c ${base})
+target_include_directories(embed_tool PRIVATE core)
 target_link_libraries(embed_tool dependencies)
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
   lua/* rules/*.lua contrib/template/* contrib/github/* contrib/numerics/*.py core/native/*.c)
-list(FILTER embedded EXCLUDE REGEX "^lua/types/|__pycache__")
+list(FILTER embedded EXCLUDE REGEX "^lua/(embed|types)/|__pycache__")
 list(APPEND embedded configs/profiles/default.yaml)
 list(SORT embedded)
 add_custom_command(OUTPUT embedded.c
   COMMAND embed_tool ${PROJECT_BINARY_DIR}/embedded.c ${embedded}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  DEPENDS embed_tool ${embedded}
+  DEPENDS embed_tool ${embed_scripts} ${embedded}
   COMMENT "Embedding lua/, rules/ and the default profile")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c)

@@ -11,34 +11,34 @@
 
 static const char native_folder[] = "core/native/";
 
-static int write_bytes(lua_State *lua, const void *bytes, size_t size, void *out) {
-  (void)lua;
+static void write_bytes(FILE *out, const void *bytes, size_t size) {
   for (size_t i = 0; i < size; i++)
     fprintf(out, "%d,%s", ((const unsigned char *)bytes)[i], i % 32 == 31 ? "\n" : "");
-  return 0;
 }
 
-// A script in lua/generated/ is run, with all the paths as its arguments, and stands for the source it
-// returns.
-static int generate(lua_State *lua, const char *path, char **paths, int count) {
-  luaL_openlibs(lua);
-  luaL_checkstack(lua, count, "paths");
-  for (int i = 0; i < count; i++)
-    lua_pushstring(lua, paths[i]);
-  int status = lua_pcall(lua, count, 1, 0);
-  size_t size = 0;
-  const char *source = lua_tolstring(lua, -1, &size);
-  return status == LUA_OK ? luaL_loadbuffer(lua, source, size, lua_pushfstring(lua, "@%s", path)) : status;
-}
+int luaopen_native_yaml(lua_State *lua);
 
 static void write_lua(FILE *out, const char *path, char **paths, int count) {
   lua_State *lua = luaL_newstate();
-  if (luaL_loadfile(lua, path) != LUA_OK ||
-      (strstr(path, "lua/generated/") == path && generate(lua, path, paths, count) != LUA_OK)) {
-    fprintf(stderr, "%s\n", lua_tostring(lua, -1));
+  luaL_openlibs(lua);
+  luaL_requiref(lua, "native.yaml", luaopen_native_yaml, 0);
+  luaL_checkstack(lua, count + 2, "paths");
+  int status = luaL_loadfile(lua, "lua/embed/compile.lua");
+  if (status == LUA_OK) {
+    lua_pushstring(lua, path);
+    for (int i = 0; i < count; i++)
+      lua_pushstring(lua, paths[i]);
+    status = lua_pcall(lua, count + 1, 1, 0);
+  }
+  if (status != LUA_OK && lua_istable(lua, -1))
+    lua_getfield(lua, -1, "trouble");
+  size_t size = 0;
+  const char *result = luaL_tolstring(lua, -1, &size);
+  if (status != LUA_OK) {
+    fprintf(stderr, "%s\n", result);
     exit(1);
   }
-  lua_dump(lua, write_bytes, out, 0);
+  write_bytes(out, result, size);
   lua_close(lua);
 }
 
@@ -55,7 +55,7 @@ static XXH128_hash_t read_file(const char *path, FILE *out) {
   for (size_t size; (size = fread(buffer, 1, sizeof buffer, file)) > 0;) {
     XXH3_128bits_update(&hash, buffer, size);
     if (out)
-      write_bytes(NULL, buffer, size, out);
+      write_bytes(out, buffer, size);
   }
   fclose(file);
   return XXH3_128bits_digest(&hash);

@@ -1,30 +1,7 @@
--- Runs when hlorules is built, and the source that it returns is embedded in its place: the bindings of the embedded
--- rules as plain data, since running each rule's file would take longer than a small diff. `rules.load` reads it.
+-- The bindings of the embedded rules as plain data, since running each rule's file would take longer than a small diff.
+-- `rules.load` reads it.
 
-package.path = "lua/?.lua"
-for _, name in ipairs({ "native.codec", "native.host", "native.mlir" }) do
-  package.loaded[name] = {}
-end
-package.loaded["native.hlo"] = {
-  guarded = function(_, script, ...)
-    return script(...)
-  end,
-}
-
----@param value any
----@param script (fun(key: string): string)? gives the source for a function under that key
----@return string
-local function source_of(value, script)
-  if type(value) ~= "table" then
-    return ("%q"):format(value)
-  end
-  local items = {}
-  for _, key in ipairs(require("rules.globals").sorted_keys(value)) do
-    local item = type(value[key]) == "function" and script(key) or source_of(value[key])
-    items[#items + 1] = type(key) == "number" and item or key .. "=" .. item
-  end
-  return "{" .. table.concat(items, ",") .. "}"
-end
+local source_of = require("embed.source_of")
 
 ---@param name string
 ---@param path string

@@ -29,4 +29,17 @@ function tests.what_the_build_embeds_of_a_rule_is_what_its_file_gives()
   end
 end
 
+function tests.what_the_build_embeds_of_the_default_profile_is_what_its_file_gives()
+  local profile_file, path = require("config.profile_file"), "configs/profiles/default.yaml"
+  local read = profile_file.apply(profile_file.parse(host.embedded(path), path))
+  assert(#read.rules > 20 and plain(require("generated.default_profile")()) == plain(read))
+end
+
+function tests.a_profile_that_is_changed_leaves_the_next_one_alone()
+  local profile = require("config.profile")
+  local first = profile.load(project, "default")
+  table.remove(first.rules)
+  assert(#profile.load(project, "default").rules == #first.rules + 1)
+end
+
 return tests
