@@ -1,22 +1,24 @@
 -- What the rules for kernels in MLIR bytecode do with one: digest it, describe a change, remove its paths.
 
 local bytes = require("lib.mlir.bytes")
+local digests = require("lib.digests")
 local file = require("lib.mlir.file")
 local program = require("lib.mlir.program")
 
 local kernel = {}
 
----A rewrite. What cannot be read stays as it is, so equal kernels may then differ, but never the reverse.
 ---@param data string
----@return string? digest
----@return string? note
-function kernel.digest(data)
+---@return string? content all that counts of it
+---@return string? note when it cannot be read
+function kernel.read(data)
   local walk, reason = bytes.attempt(program.walk, data)
   if not walk then
     return nil, ("a kernel is compared byte for byte, because %s"):format(reason)
   end
-  return "kernel " .. hlo.hash(walk.text)
+  return walk.text
 end
+
+kernel.digest = digests.rewrite(kernel.read)
 
 ---@param data string
 ---@return KernelListing

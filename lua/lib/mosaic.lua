@@ -1,21 +1,24 @@
 -- The body of a Pallas TPU kernel, which is MLIR bytecode in base64.
 
+local digests = require("lib.digests")
 local kernel = require("lib.kernel")
 
 local mosaic = {}
 
 ---@param body string
----@return string? digest
+---@return string? content
 ---@return string? note
-function mosaic.digest(body)
+local function read(body)
   local data = hlo.base64_decode(body)
   if body == "<mosaic_body>" then
     return nil
   elseif not data then
     return nil, "a kernel is compared byte for byte, because its body is not base64"
   end
-  return kernel.digest(data)
+  return kernel.read(data)
 end
+
+mosaic.digest = digests.rewrite(read)
 
 ---@param a string
 ---@param b string

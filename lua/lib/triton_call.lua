@@ -1,5 +1,6 @@
 -- A Triton kernel that was compiled while JAX lowered it: a compressed TritonAnyKernelCall, which holds its PTX.
 
+local digests = require("lib.digests")
 local protobuf = require("lib.protobuf")
 
 local triton_call = {}
@@ -92,15 +93,17 @@ local function edit(opaque, edit_ptx, edit_name)
 end
 
 ---@param opaque string
----@return string? digest
+---@return string? content
 ---@return string? note
-function triton_call.digest(opaque)
+local function read(opaque)
   local call = edit(opaque, without_name, nothing)
   if not call then
     return nil, "a compiled Triton kernel is compared byte for byte, because no PTX was found in it"
   end
-  return "kernel " .. hlo.hash(call)
+  return call
 end
+
+triton_call.digest = digests.rewrite(read)
 
 ---@param opaque string
 ---@return KernelListing?

@@ -14,9 +14,10 @@ local sample = codec.base64_decode(library("sample_kernels").base)
 local function check_payload(reader, payload, other)
   local digest, note = reader.digest(payload)
   assert(digest or note or payload == "<mosaic_body>", "a fallback is told")
+  assert(not digest or (reader.digest(digest) or digest) ~= digest, "no payload can spell out another's digest")
   local scrubbed = reader.scrub(payload)
   assert(not scrubbed or digest and reader.digest(scrubbed) == digest, "scrubbing keeps the digest")
-  if digest then
+  if digest and not payload:find("^kernel ") then
     assert(reader.describe(other, payload)[2], "what has a digest can be described")
   end
 end
