@@ -17,6 +17,4 @@ local chunk = assert(loadfile(path))
 if path:find("^lua/generated/") then
   chunk = assert(load(chunk(select(2, ...)), "@" .. path))
 end
--- A rule or its library may be copied into a project, and its errors must read the same there.
-local is_script = path:find("^rules/") or path:find("^lua/lib/")
-return is_script and string.dump(chunk) or require("embed.without_names")(string.dump(chunk))
+return require("embed.without_names")(string.dump(chunk))

@@ -38,11 +38,14 @@ local function conditions_of(where)
   return conditions
 end
 
----One capture is the result, as a function's would be. Several are joined. With none, it is what was matched.
----@param pattern Pattern
----@return fun(value: string): RewriteResult
-local function function_of(pattern)
-  local capturing = require("lpeg").C(pattern)
+---A pattern's one capture is the result, as a function's would be. Several are joined. With none, it is the match.
+---@param script Pattern|function|nil
+---@return function?
+function binding.function_of(script)
+  if type(script) ~= "userdata" then
+    return script
+  end
+  local capturing = require("lpeg").C(script)
   return function(value)
     local captures = table.pack(capturing:match(value))
     if captures.n <= 2 then
@@ -68,7 +71,7 @@ function binding.compile(given, rule, origin)
     path = given.field and binding.path_of(given.field),
     where = given.where and conditions_of(given.where),
     drop = given.drop,
-    rewrite = type(given.rewrite) == "userdata" and function_of(given.rewrite) or given.rewrite,
+    rewrite = binding.function_of(given.rewrite),
     renumber = given.renumber,
     known = given.known,
     instruction = given.instruction,

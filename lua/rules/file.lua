@@ -130,6 +130,15 @@ function rule_file.load(project, request, file)
   }
 end
 
+---What an embedded rule's file returns, with its default options.
+---@param project Project
+---@param name string
+---@return Rule
+function rule_file.run_stock(project, name)
+  local request = { name = name }
+  return sandbox.run(project, find_file(project, request), { hlo = rule_api(project, request, {}, {}) })
+end
+
 ---@param project Project
 ---@param request RuleRequest
 ---@return LoadedRule

@@ -19,11 +19,15 @@ local load = {}
 ---@param project Project
 ---@return table<string, ActiveRule>
 local function stock_rules(project)
-  local files = {}
+  local given = {}
   return require("generated.stock_rules")(function(name, index, key)
+    local script
     return function(...)
-      files[name] = files[name] or require("rules.file").find_and_load(project, { name = name })
-      return files[name].bindings[index][key](...)
+      if not script then
+        given[name] = given[name] or require("rules.file").run_stock(project, name)
+        script = require("rules.binding").function_of(given[name][index][key])
+      end
+      return script(...)
     end
   end)
 end
