@@ -9,15 +9,17 @@
 static size_t bytes_in_use, byte_limit = SIZE_MAX;
 
 // The first blocks are cut from one, and never freed: malloc and free would be a third of a small diff.
+// It holds what most verdicts need and no more, since the kernel clears the unused part of a huge page too.
+enum { START_UP_BYTES = 512 << 10 };
 static char *start_up_block;
 static size_t start_up_used;
 
 static bool is_from_start_up(const void *block) {
-  return (uintptr_t)block - (uintptr_t)start_up_block < HEAP_START_UP_BYTES;
+  return (uintptr_t)block - (uintptr_t)start_up_block < START_UP_BYTES;
 }
 
 static void *new_block(size_t size) {
-  if (size > HEAP_START_UP_BYTES - start_up_used)
+  if (size > START_UP_BYTES - start_up_used)
     return malloc(size);
   void *block = start_up_block + start_up_used;
   start_up_used += (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
@@ -37,7 +39,7 @@ void *heap_allocate(void *unused, void *block, size_t old_size, size_t new_size)
   (void)unused;
   size_t held = block ? old_size : 0;
   if (!start_up_block)
-    start_up_block = memory_allocate(HEAP_START_UP_BYTES, 1);
+    start_up_block = memory_allocate(START_UP_BYTES, 1);
   if (new_size == 0) {
     if (!is_from_start_up(block))
       free(block);

@@ -4,9 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Start-up takes less than this, and frees nearly none of it.
-enum { HEAP_START_UP_BYTES = 1 << 20 };
-
 // A lua_Alloc.
 void *heap_allocate(void *unused, void *block, size_t old_size, size_t new_size);
 

@@ -7,6 +7,9 @@
 #include "rules/heap.h"
 #include "script/embedded.h"
 
+// Start-up takes less than this, and frees nearly none of it.
+enum { KILOBYTES_BEFORE_COLLECTING = 1024 };
+
 static int compare_with_file(const void *path, const void *file) {
   return strcmp(path, ((const EmbeddedFile *)file)->path);
 }
@@ -61,7 +64,7 @@ lua_State *script_open(void) {
   lua_State *lua = lua_newstate(heap_allocate, NULL);
   if (!lua)
     memory_exhausted();
-  lua_gc(lua, LUA_GCSTEP, -(HEAP_START_UP_BYTES >> 10)); // puts off the first collection
+  lua_gc(lua, LUA_GCSTEP, -KILOBYTES_BEFORE_COLLECTING);
   open_libraries(lua);
   return lua;
 }
