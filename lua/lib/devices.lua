@@ -27,6 +27,16 @@ function devices.product(sizes)
   return product
 end
 
+---@param text string? such as `2,4`
+---@return integer[]? list nil unless it is spelt just so
+function devices.numbers(text)
+  local list = {}
+  for digits in (text or ""):gmatch("%d+") do
+    list[#list + 1] = math.tointeger(tonumber(digits))
+  end
+  return table.concat(list, ",") == text and list or nil
+end
+
 ---@param axes DeviceAxis[] gains a minor axis, or its last one grows
 ---@param size integer
 ---@param stride integer
@@ -62,6 +72,15 @@ function devices.iota(sizes, permutation)
     strides[axis] = nil
   end
   return { count = count, axes = axes }
+end
+
+---@param text string `[2,4]` or `[2,4]T(1,0)`
+---@return Devices? devices nil unless it is spelt just so, and makes sense
+function devices.usual_iota(text)
+  local sizes, rest = text:match("^%[([%d,]+)%](.*)")
+  local permutation = devices.numbers(sizes and rest:match("^T%(([%d,]+)%)$"))
+  sizes = devices.numbers(sizes)
+  return sizes and (permutation or rest == "") and devices.iota(sizes, permutation) or nil
 end
 
 ---@param order Devices

@@ -128,6 +128,21 @@ function tests.a_mesh_agrees_with_its_lists()
   end
 end
 
+function tests.the_usual_spellings_of_groups_agree_with_the_grammar()
+  math.randomseed(5)
+  local usual = { "{{0,2},{1,3}}", "{{3,1,2}}", "[2,2]<=[4]", "[2,3]<=[3,2]T(1,0)", "mesh['a'=2,'b'=3] {'b','a'}" }
+  local signs, read = "0123,{}[]()'ab=T<", 0
+  for _ = 1, 3000 do
+    local text, sign = usual[math.random(#usual)], math.random(#signs)
+    local place = math.random(#text)
+    text = text:sub(1, place - 1) .. signs:sub(sign, sign + math.random(-1, 0)) .. text:sub(place + math.random(0, 1))
+    -- Only the grammar reads past a space.
+    equal(groups(text), groups(" " .. text))
+    read = read + (groups(text) and 1 or 0)
+  end
+  assert(read > 100, read)
+end
+
 function tests.sub_axes_split_an_axis_at_all_their_bounds()
   equal(meaning(groups("mesh['a'=8] {'a':(4)2,'a':(1)2}")), "{{0,4,1,5},{2,6,3,7}}")
   equal(meaning(groups("mesh['a'=2,'b'=2] {'0'}")), "{{0,2},{1,3}}")
