@@ -46,7 +46,8 @@ static Attributes read_properties(Walk *walk, uint64_t kind, uint64_t index) {
   lua_State *lua = walk->lua;
   walk_begin_call(walk, "properties", kind);
   lua_pushinteger(lua, (lua_Integer)index);
-  lua_call(lua, 2, 2);
+  lua_pushboolean(lua, walk->kinds[kind].is_registered);
+  lua_call(lua, 3, 2);
   int list = lua_gettop(lua) - 1;
   if (lua_isinteger(lua, list))
     return read_dictionary(walk, kind, (uint64_t)lua_tointeger(lua, list));

@@ -12,6 +12,20 @@ enum { TYPE_CODES = 1000 };
 // The arguments of kernel_tables, which the userdata keeps as its user values.
 enum { STRINGS = 1, SIZES, CONTENTS, DIALECTS, LAYOUTS };
 
+// The list of dialects is at `list` on Lua's stack.
+static Span push_dialect(lua_State *lua, int list, uint64_t dialect) {
+  if (dialect >= UINT32_MAX || lua_rawgeti(lua, list, (lua_Integer)dialect + 1) != LUA_TSTRING)
+    kernel_unreadable(lua, "an index is out of range");
+  return script_check_span(lua, -1);
+}
+
+Span tables_push_dialect(const Tables *tables, uint64_t dialect) {
+  lua_getiuservalue(tables->lua, 1, DIALECTS);
+  Span name = push_dialect(tables->lua, -1, dialect);
+  lua_remove(tables->lua, -2);
+  return name;
+}
+
 Entry *tables_entry(Tables *tables, char kind, uint64_t index) {
   lua_State *lua = tables->lua;
   Entries entries = kind == 'S' ? tables->strings : kind == 'T' ? tables->types : tables->attributes;
@@ -19,10 +33,8 @@ Entry *tables_entry(Tables *tables, char kind, uint64_t index) {
     kernel_unreadable(lua, "an index is out of range");
   Entry *entry = &entries.items[index];
   if (!entry->is_text && !entry->is_builtin) {
-    lua_getiuservalue(lua, 1, DIALECTS);
-    lua_rawgeti(lua, -1, (lua_Integer)entry->dialect + 1);
-    kernel_unreadable(
-        lua, lua_pushfstring(lua, "the dialect %s has an encoding of its own", lua_tostring(lua, -1)));
+    const char *dialect = tables_push_dialect(tables, entry->dialect).data;
+    kernel_unreadable(lua, lua_pushfstring(lua, "the dialect %s has an encoding of its own", dialect));
   }
   return entry;
 }
@@ -170,10 +182,9 @@ static void read_entries(Cursor *sizes, Cursor *contents, Entry *entry, uint64_t
   lua_State *lua = sizes->lua;
   while (cursor_left(sizes)) {
     uint64_t dialect = cursor_number(sizes), count = cursor_count(sizes);
-    if (dialect >= UINT32_MAX || lua_rawgeti(lua, DIALECTS, (lua_Integer)dialect + 1) != LUA_TSTRING ||
-        count > left)
+    if (count > left)
       kernel_unreadable(lua, "an index is out of range");
-    bool is_builtin = span_is(script_check_span(lua, -1), "builtin");
+    bool is_builtin = span_is(push_dialect(lua, DIALECTS, dialect), "builtin");
     lua_pop(lua, 1);
     for (left -= count; count > 0; count--) {
       uint64_t size = cursor_number(sizes);

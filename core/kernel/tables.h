@@ -31,6 +31,9 @@ typedef struct {
 // A method's first argument.
 Tables *tables_check(lua_State *lua);
 
+// Pushes the dialect's name, and gives it.
+Span tables_push_dialect(const Tables *tables, uint64_t dialect);
+
 // A `kind` is 'S', 'T' or 'A'.
 Entry *tables_entry(Tables *tables, char kind, uint64_t index);
 Digest tables_digest(Tables *tables, char kind, uint64_t index);

@@ -14,8 +14,6 @@ enum {
   USE_ORDERS = 32,
   PROPERTIES = 64
 };
-// The versions of the bytecode that brought these.
-enum { SINCE_NESTED_SECTIONS = 2, SINCE_USE_ORDERS, SINCE_OPTIONAL_LOCATIONS, SINCE_PROPERTIES };
 enum { NESTED_SECTION = 4 };
 
 // No number can be taken for one of another part.
@@ -134,38 +132,18 @@ static void walk_block(Walk *walk, Cursor *cursor, int depth) {
   add_number(walk, MARK_END_OF_BLOCK, 0);
 }
 
-// They stay on Lua's stack.
-static void read_kinds(Walk *walk) {
-  lua_State *lua = walk->lua;
-  walk->kind_count = lua_rawlen(lua, WALK_OPERATIONS);
-  // A length with holes below it can be any number.
-  luaL_argcheck(lua, walk->kind_count < UINT32_MAX, WALK_OPERATIONS, "too long");
-  OperationKind *kinds = lua_newuserdatauv(lua, walk->kind_count * sizeof *kinds, 0);
-  for (uint64_t i = 0; i < walk->kind_count; i++) {
-    walk_begin_call(walk, "role", i);
-    kinds[i].digest = digest_span(script_check_span(lua, -1));
-    lua_call(lua, 1, 1);
-    Span role = lua_isstring(lua, -1) ? script_check_span(lua, -1) : SPAN("");
-    kinds[i].is_ignored = span_is(role, "ignored");
-    kinds[i].is_named = span_is(role, "named");
-    lua_pop(lua, 1);
-  }
-  walk->kinds = kinds;
-}
-
 int kernel_walk(lua_State *lua) {
   Cursor cursor = cursor_over(lua, script_check_span(lua, WALK_IR));
   Walk walk = {.lua = lua, .version = luaL_checkinteger(lua, WALK_VERSION)};
-  luaL_checktype(lua, WALK_OPERATIONS, LUA_TTABLE);
   luaL_checktype(lua, WALK_POLICY, LUA_TTABLE);
   lua_settop(lua, WALK_POLICY);
-  lua_newtable(lua);
-  lua_newtable(lua);
+  for (int place = WALK_NAMES; place <= WALK_KIND_NAMES; place++)
+    lua_newtable(lua);
   walk.tables = tables_check(lua);
   walk.is_visited = script_get_boolean(lua, WALK_POLICY, "visit");
   lua_getfield(lua, WALK_POLICY, "name_key");
   walk.name_key = script_check_span(lua, -1);
-  read_kinds(&walk);
+  walk_read_kinds(&walk);
   walk_block(&walk, &cursor, 0);
   cursor_expect_end(&cursor);
   lua_pushlstring(lua, (const char *)&walk.digest, sizeof walk.digest);

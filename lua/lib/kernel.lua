@@ -24,8 +24,7 @@ kernel.digest = digests.rewrite(kernel.read)
 ---@return KernelListing
 local function listing(data)
   local operations = {}
-  local walk = program.walk(data, function(full_name, content, operands, location)
-    local name = program.plain_name(full_name)
+  local walk = program.walk(data, function(name, content, operands, location)
     operations[#operations + 1] = { name = name, content = content, operands = operands, location = location }
   end)
   return {
@@ -54,7 +53,7 @@ local function shorten_paths(source)
   local names, strings, changed = locations.file_names(source), {}, false
   for index = 0, source.string_count - 1 do
     local text = source.tables:bytes("S", index)
-    local is_program = source.tables:is_digested("S", index) or source.program_strings[index]
+    local is_program = source.tables:is_digested("S", index) or source.dialect_strings[index]
     strings[index + 1] = names[index] and not is_program and locations.base_name(text) or text
     changed = changed or strings[index + 1] ~= text
   end

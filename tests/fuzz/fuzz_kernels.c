@@ -1,5 +1,5 @@
-// The readers that rules use: MLIR bytecode, compiled Triton calls, shardings and replica groups. They are
-// Lua, so the lines that run are reported to libFuzzer as counters. kernels.lua holds the promises.
+// The readers that rules use: MLIR bytecode, compiled Triton calls, shardings and replica groups. Much of
+// them is Lua, so the lines that run are reported to libFuzzer as counters. kernels.lua holds the promises.
 #include <lauxlib.h>
 
 #include "fuzz/target.h"

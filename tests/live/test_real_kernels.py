@@ -164,15 +164,32 @@ ATTRIBUTES_TEXT = """
 BUILTIN_ATTRIBUTES = ATTRIBUTES_TEXT.split("|")
 
 
+def dump_of(hlorules, name, source, version):
+    written = io.BytesIO()
+    parsed_by_mlir(source).write_bytecode(written, desired_version=version)
+    config = f'{{"custom_call_config": {{"body": "{base64.b64encode(written.getvalue()).decode()}"}}}}'
+    call = f'k = () custom-call(), custom_call_target="tpu_custom_call", backend_config={config}'
+    return hlorules.write(name, f"HloModule m ENTRY e {{ {call} }}")
+
+
+@pytest.mark.parametrize("version", range(7))
+@pytest.mark.parametrize("reference", ["@a", "#k.to<@a>", '#k.to<@"a">'])
+def test_a_name_counts_only_if_something_refers_to_it(hlorules, version, reference):
+    def dump(first, second):
+        source = f"""module @{first} {{ "k.x"() : () -> () }} module @{second} {{ "k.y"() : () -> () }}
+            "k.call"() {{to = {reference}}} : () -> ()"""
+        return dump_of(hlorules, f"{first}{second}.hlo", source, version)
+
+    hlorules("diff", dump("a", "b"), dump("b", "a"), status=1)
+    # A quoted name could be any.
+    hlorules("diff", dump("a", "b"), dump("a", "c"), status=int('"' in reference))
+
+
 @pytest.mark.parametrize("version", range(7))
 def test_every_builtin_attribute_counts_and_its_location_does_not(hlorules, version):
     def dump(index, path):
-        written = io.BytesIO()
         source = f'"k.a"() {{value = {BUILTIN_ATTRIBUTES[index]}}} : () -> () loc("{path}":1:{len(path)})'
-        parsed_by_mlir(source).write_bytecode(written, desired_version=version)
-        config = f'{{"custom_call_config": {{"body": "{base64.b64encode(written.getvalue()).decode()}"}}}}'
-        call = f'k = () custom-call(), custom_call_target="tpu_custom_call", backend_config={config}'
-        return hlorules.write(f"{index}-{len(path)}.hlo", f"HloModule m ENTRY e {{ {call} }}")
+        return dump_of(hlorules, f"{index}-{len(path)}.hlo", source, version)
 
     first, moved = (
         hlorules("hash", *(dump(index, path) for index in range(len(BUILTIN_ATTRIBUTES)))).stdout.split()[::2]

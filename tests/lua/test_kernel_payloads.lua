@@ -64,6 +64,34 @@ function tests.a_kernel_past_the_limit_is_not_read()
   assert(not digest and note:find("larger than 16 MB"))
 end
 
+local mlir_file, varint = sandbox.require(project, "lib.mlir.file"), require("lib.mlir.bytes").encode_varint
+
+local function with_operations(ir)
+  local source, strings = mlir_file.read(base), {}
+  for index = 1, source.string_count do
+    strings[index] = source.tables:bytes("S", index - 1)
+  end
+  source.sections[4] = ir
+  return mlir_file.with_strings(source, strings)
+end
+
+function tests.regions_nest_up_to_the_limit()
+  -- A block of one operation, which has one region of one block.
+  local level, empty_block = "\5" .. "\3\16\1" .. "\5\3\1", "\1"
+  assert(kernel.digest(with_operations(level:rep(150) .. empty_block)))
+  for _, depth in ipairs({ 151, 1000000 }) do
+    local digest, note = kernel.digest(with_operations(level:rep(depth) .. empty_block))
+    assert(not digest and note:find("nests too deep"))
+  end
+end
+
+function tests.a_kernel_of_millions_of_operations_is_read()
+  local count = 4000000
+  local ir = varint(count << 1) .. ("\3\0\1"):rep(count - 1)
+  local digest = assert(kernel.digest(with_operations(ir .. "\3\0\1")))
+  assert(assert(kernel.digest(with_operations(ir .. "\1\0\1"))) ~= digest)
+end
+
 function tests.escapes_give_back_any_bytes()
   math.randomseed(2)
   local signs = { "\\", '"', "'", "\n", "\0", "\255", "0", "7", "8", "a", "F", "n", "x" }

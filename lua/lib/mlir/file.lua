@@ -3,7 +3,7 @@
 local bytes = require("lib.mlir.bytes")
 local layouts = require("lib.mlir.layouts")
 
-local fail, item, unpack = bytes.fail, bytes.item, hlo.mlir_unpack
+local fail, unpack = bytes.fail, hlo.mlir_unpack
 
 local file = {}
 
@@ -24,9 +24,8 @@ local REQUIRED = { STRINGS, DIALECTS, ENTRIES, ENTRY_SIZES, IR }
 ---@field tables MlirTables
 ---@field string_count integer
 ---@field attribute_count integer
----@field program_strings table<integer, boolean> the strings, from 0, that name dialects and operations
----@field operations string[] full names
----@field unregistered table<string, boolean> operations whose properties are one attribute
+---@field dialect_strings table<integer, boolean> the strings, from 0, that name dialects
+---@field operations string the table of their names, as written
 ---@field properties string[]
 ---@field ir string
 
@@ -51,7 +50,7 @@ local function read_sections(data)
       fail("it has an unknown or repeated section")
     end
     sections[id], position = unpack("s", data, position + 1)
-    table.insert(result.section_order, id)
+    result.section_order[#result.section_order + 1] = id
   end
   for _, id in ipairs(REQUIRED) do
     sections[id] = sections[id] or fail("a section is missing")
@@ -67,36 +66,18 @@ end
 local function read_tables(result)
   local sections, version, dialects = result.sections, result.version, {}
   local data, strings = sections[DIALECTS], hlo.mlir_tables(sections[STRINGS], NO_ENTRIES, "", dialects, layouts)
-  ---@param number integer
-  ---@param flagged boolean
-  ---@return string name
-  ---@return boolean flag
-  local function name(number, flagged)
-    local index = flagged and number >> 1 or number
-    result.program_strings[index] = true
-    return strings:bytes("S", index), flagged and number & 1 == 1
-  end
   local count, position = unpack("c", data)
   for index = 1, count do
-    local number, has_version, section, dialect_version
+    local number, section, dialect_version
     number, position = unpack("v", data, position)
-    dialects[index], has_version = name(number, version >= 1)
+    local name, has_version = version >= 1 and number >> 1 or number, version >= 1 and number & 1 == 1
+    dialects[index], result.dialect_strings[name] = strings:bytes("S", name), true
     section, dialect_version, position = unpack(has_version and "bs" or "--", data, position)
     if has_version and (section ~= DIALECT_VERSION or KNOWN_VERSIONS[dialects[index]] ~= dialect_version) then
       fail("the dialect %s has an unknown version", dialects[index])
     end
   end
-  position = version >= 4 and select(2, unpack("v", data, position)) or position
-  local operations = result.operations
-  while position <= #data do
-    local dialect, numbers
-    dialect, numbers, position = unpack("vt", data, position)
-    for index = 1, #numbers do
-      local operation, registered = name(numbers[index], version >= 5)
-      operation = item(dialects, dialect) .. "." .. operation
-      operations[#operations + 1], result.unregistered[operation] = operation, not registered
-    end
-  end
+  result.operations = data:sub(position)
   result.tables, result.string_count, result.attribute_count =
     hlo.mlir_tables(sections[STRINGS], sections[ENTRY_SIZES], sections[ENTRIES], dialects, layouts)
 end
@@ -118,7 +99,7 @@ end
 ---@return MlirFile
 function file.read(data)
   local result = read_sections(data)
-  result.program_strings, result.operations, result.unregistered = {}, {}, {}
+  result.dialect_strings = {}
   read_tables(result)
   result.properties = read_properties(result.sections[PROPERTIES] or "\1")
   result.ir = result.sections[IR]

@@ -17,16 +17,10 @@ local ROLES = {
 }
 
 ---Mosaic serialises every operation under a dialect of its own.
----@param operation string a full name
+---@param dialect string
 ---@return string
-function program.plain_name(operation)
-  return operation:match("^stable_mosaic[^.]*%.(.*)") or operation
-end
-
----@param operation string
----@return string?
-local function role(operation)
-  return ROLES[program.plain_name(operation)]
+local function prefix(dialect)
+  return dialect:find("^stable_mosaic") and "" or dialect .. "."
 end
 
 ---The symbols that the digests so far refer to.
@@ -62,30 +56,31 @@ function program.walk(data, visit)
   local tables = source.tables
   ---@param operation string
   ---@param index integer
+  ---@param is_registered boolean
   ---@return integer|NamedAttribute[]
   ---@return string?
-  local function properties(operation, index)
+  local function properties(operation, index, is_registered)
     local blob = bytes.item(source.properties, index)
-    if source.unregistered[operation] then
+    if not is_registered then
       local dictionary, after = hlo.mlir_unpack("v", blob)
       bytes.expect_end(blob, after)
       return dictionary
     end
     read_private_layout = true
-    return require("lib.mlir.properties").read(program.plain_name(operation), blob, source.version)
+    return require("lib.mlir.properties").read(operation, blob, source.version)
   end
-  local policy = { role = role, name_key = "sym_name", properties = properties, visit = visit }
-  local text, names = tables:walk(source.ir, source.version, source.operations, policy)
-  local used = symbols(tables)
+  local policy = { prefix = prefix, roles = ROLES, name_key = "sym_name", properties = properties, visit = visit }
+  local digest, names = tables:walk(source.ir, source.version, source.operations, policy)
+  local parts, used = { digest }, symbols(tables)
   for _, name in ipairs(names) do
     if not used or used[tables:string(name.attribute)] then
-      text = hlo.hash(text .. tables:digest("A", name.attribute) .. name.operation)
+      parts[#parts + 1] = tables:digest("A", name.attribute) .. name.operation .. ","
     end
   end
   if read_private_layout then
     require("lib.mlir.locations").account_for_the_rest(source)
   end
-  return { source = source, text = text, name = names[1] and tables:string(names[1].attribute) }
+  return { source = source, text = table.concat(parts), name = names[1] and tables:string(names[1].attribute) }
 end
 
 return program

@@ -60,22 +60,24 @@ function Tables:location(layouts, attribute) end
 ---@return boolean
 function Tables:is_all_explained(layouts) end
 
+---Gives a dictionary or, if the writer knew the operation, its attributes and a text that covers the rest.
+---@alias PropertiesReader fun(operation: string, index: integer, is_known: boolean): integer|NamedAttribute[], string?
+
 ---`content` covers the name, attributes and types, and `operands` are as written.
 ---@alias OperationVisitor fun(operation: string, content: string, operands: string, location: integer)
 
----Its functions get an operation's full name. An `ignored` operation is left out if it has nothing but attributes.
----Of a `named` one, the string under `name_key` is.
+---An `ignored` operation is left out if it has only attributes. Of a `named` one, the string under `name_key` is.
 ---@class WalkPolicy
----@field role fun(operation: string): "ignored"|"named"|nil
+---@field prefix fun(dialect: string): string what the names of its operations start with, for the fields below
+---@field roles table<string, "ignored"|"named">
 ---@field name_key string
----@field properties fun(operation: string, index: integer): integer|NamedAttribute[], string? a dictionary, or
----attributes and a text that covers the rest
+---@field properties PropertiesReader
 ---@field visit OperationVisitor? called for each operation that counts
 
 ---Covers all operations and what they refer to, but no location.
 ---@param ir string the section of operations
 ---@param version integer of the bytecode
----@param operations string[] full names
+---@param operations string the section of dialects, from the names of operations on
 ---@param policy WalkPolicy
 ---@return string digest 16 bytes
 ---@return {attribute: integer, operation: integer}[] names those left out, each with its operation's number
