@@ -1,3 +1,4 @@
+local print = require("report.print")
 local trouble = require("trouble")
 
 local GENERATORS = { man = "cli.manual", bash = "cli.complete_bash", zsh = "cli.complete_zsh" }
@@ -14,7 +15,7 @@ return {
     if not GENERATORS[kind] then
       trouble.raise("hlorules generate: expected man, bash or zsh, not '%s'", kind)
     end
-    io.stdout:write(require(GENERATORS[kind])())
+    print.raw(require(GENERATORS[kind])())
     return 0
   end,
 }

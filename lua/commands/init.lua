@@ -1,6 +1,7 @@
 local escape = require("report.escape")
 local fs = require("native.fs")
 local host = require("native.host")
+local print = require("report.print")
 local shell = require("cli.shell")
 local trouble = require("trouble")
 
@@ -50,10 +51,10 @@ local function run(invocation)
   for _, file in ipairs(files) do
     fs.make_folders(file.path:match("^(.*)/"))
     fs.create(file.path, file.content)
-    io.stdout:write("wrote ", escape.terminal(file.path), "\n")
+    print.line("wrote %s", file.path)
   end
   local place = root == "." and "" or " -C " .. escape.terminal(shell.quote(root))
-  io.stdout:write(options.github and WORKFLOW_STEPS or NEXT_STEPS:format(place, place))
+  print.raw(options.github and WORKFLOW_STEPS or NEXT_STEPS:format(place, place))
   return 0
 end
 

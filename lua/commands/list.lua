@@ -1,14 +1,14 @@
 -- `hlorules list`: the project's cases.
 
+local print = require("report.print")
 local selection = require("cases.selection")
 
 ---@param entries table[]
 local function write_text(entries)
-  local terminal = require("report.escape").terminal
   for _, entry in ipairs(entries) do
     local tags = #entry.tags > 0 and ("  [%s]"):format(table.concat(entry.tags, ", ")) or ""
     local skipped = entry.skipped and ("  (skipped: %s)"):format(entry.skipped) or ""
-    io.stdout:write(terminal(entry.name .. tags .. skipped), "\n")
+    print.line("%s%s%s", entry.name, tags, skipped)
   end
 end
 
@@ -31,7 +31,7 @@ local function run(invocation)
     }
   end
   if invocation.options.format == "json" then
-    io.stdout:write(require("native.json").encode({ profile = profile.name, cases = entries }, 2), "\n")
+    print.json({ profile = profile.name, cases = entries })
   else
     write_text(entries)
   end
@@ -43,10 +43,7 @@ return {
   about = "list the project's cases",
   usage = "[CASE...]",
   operands = { min = 0 },
-  options = {
-    { name = "format", value = "FORMAT", choices = { "text", "json" }, default = "text", about = "what to print" },
-    table.unpack(selection.options),
-  },
+  options = { print.format_option, table.unpack(selection.options) },
   examples = { "hlorules list", "hlorules list --shard 2/4", "hlorules list --format json 'llama*'" },
   run = run,
 }

@@ -1,4 +1,5 @@
 local hlo = require("native.hlo")
+local print = require("report.print")
 
 ---@type Command
 return {
@@ -14,7 +15,7 @@ return {
     -- Strings are written with escapes, but a control character may also sit outside them.
     local escape = require("native.host").is_terminal(1) and require("report.escape").terminal_lines
     hlo.normalize(module, function(text)
-      io.stdout:write(escape and escape(text) or text)
+      print.raw(escape and escape(text) or text)
     end)
     return 0
   end,

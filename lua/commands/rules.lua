@@ -1,5 +1,6 @@
 -- `hlorules rules`: the tools of a rule's author.
 
+local print = require("report.print")
 local trouble = require("trouble")
 
 ---@type table<string, fun(invocation: Invocation, profile: Profile, operands: string[]): integer>
@@ -31,9 +32,9 @@ function actions.suggest(invocation, profile, dumps)
   end
   local suggestion = require("rules.suggest").draft(invocation.project, profile, dumps[1], dumps[2])
   if invocation.options.format == "json" then
-    require("rules.print").json(suggestion)
+    print.json(suggestion)
   else
-    io.stdout:write(suggestion.rule or "")
+    print.raw(suggestion.rule or "")
     io.stderr:write(require("report.escape").terminal(suggestion.message), "\n")
   end
   return suggestion.refused and 1 or 0
@@ -56,9 +57,7 @@ return {
   about = "show rules, run their examples, or draft one from two dumps",
   usage = "list [RULE...] | test [RULE...] | suggest A B",
   operands = { min = 1 },
-  options = {
-    { name = "format", value = "FORMAT", choices = { "text", "json" }, default = "text", about = "text or json" },
-  },
+  options = { print.format_option },
   examples = {
     "hlorules rules list",
     "hlorules rules test --profile nightly",

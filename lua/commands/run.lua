@@ -1,6 +1,7 @@
 -- `hlorules run`: whether modules compute the same numbers.
 
 local hlo = require("native.hlo")
+local print = require("report.print")
 local trouble = require("trouble")
 
 ---@class RunResult
@@ -66,9 +67,9 @@ local function run(invocation)
     unseen = list_unseen(answer, #sources == 1),
   }
   if invocation.options.format == "json" then
-    io.stdout:write(require("report.escape").json(require("native.json").encode(result, 2)), "\n")
+    print.json(result)
   else
-    io.stdout:write(require("numerics.text")(result))
+    print.raw(require("numerics.text")(result))
   end
   return result.verdict == "agree" and 0 or 1
 end
@@ -93,7 +94,7 @@ return {
     },
     { name = "python", value = "PROGRAM", default = "python3", about = "a Python that has jax" },
     { name = "timeout", value = "SECONDS", integer = { min = 1 }, default = 600, about = "give up after this long" },
-    { name = "format", value = "FORMAT", choices = { "text", "json" }, default = "text", about = "text or json" },
+    print.format_option,
   },
   examples = {
     "hlorules run old.hlo new.hlo",

@@ -1,5 +1,7 @@
 -- `hlorules stats`: counts and costs of one dump.
 
+local print = require("report.print")
+
 ---@param stats MeasuredCost
 ---@return {[1]: string, [2]: string}[] rows a label and its value
 local function rows_of(stats)
@@ -29,21 +31,20 @@ end
 ---@param invocation Invocation
 ---@return integer
 local function run(invocation)
-  local escape = require("report.escape")
   local reading = { partial = invocation.options.partial, unmarked_entry = true }
   local module, summary = require("native.hlo").load(invocation.operands[1], reading)
   local stats = require("native.cost").measure(module)
   stats.module, stats.scheduled = summary.name, summary.scheduled
   if invocation.options.format == "json" then
-    io.stdout:write(escape.json(require("native.json").encode(stats, 2)), "\n")
+    print.json(stats)
     return 0
   end
-  io.stdout:write(escape.terminal(("%-20s %s"):format("module", summary.name)), "\n")
+  print.line("%-20s %s", "module", summary.name)
   for _, row in ipairs(rows_of(stats)) do
-    io.stdout:write(("%-20s %s\n"):format(row[1], row[2]))
+    print.line("%-20s %s", row[1], row[2])
   end
   for _, note in ipairs(stats.notes) do
-    io.stdout:write("note: ", escape.terminal(note), "\n")
+    print.line("note: %s", note)
   end
   return 0
 end
@@ -54,7 +55,7 @@ return {
   usage = "FILE",
   operands = { min = 1, max = 1 },
   options = {
-    { name = "format", value = "FORMAT", choices = { "text", "json" }, default = "text", about = "text or json" },
+    print.format_option,
     { name = "partial", about = "the dump may be cut off: count what is whole" },
   },
   examples = { "hlorules stats step.hlo", "hlorules stats --format json step.hlo" },

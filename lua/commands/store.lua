@@ -4,6 +4,7 @@ local codec = require("native.codec")
 local dumps = require("cases.dumps")
 local fs = require("native.fs")
 local hlo = require("native.hlo")
+local print = require("report.print")
 local trouble = require("trouble")
 
 ---@param rules Rules
@@ -59,7 +60,7 @@ local function run(invocation)
   if not holds_already(rules, path, dump) then
     local text = require("refs.portable").text(project, rules, dump)
     replace_file(path, compressed and codec.zstd_compress(text) or text)
-    io.stdout:write("wrote ", require("report.escape").terminal(path), "\n")
+    print.line("wrote %s", path)
   end
   return 0
 end

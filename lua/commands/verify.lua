@@ -1,4 +1,5 @@
 local counted = require("report.words").count
+local print = require("report.print")
 
 local NAMES_SHOWN = 10
 
@@ -34,14 +35,14 @@ local function write_text(report)
     diagnostics[i] = diagnostic(report.file, problem)
   end
   io.stderr:write(table.concat(diagnostics))
-  local line = ("%s: %s, %s%s%s"):format(
+  print.line(
+    "%s: %s, %s%s%s",
     report.file,
     report.valid and "valid" or counted(#report.errors, "error"),
     counted(report.instructions, "instruction"),
     report.unverified > 0 and (", %d unverified"):format(report.unverified) or "",
     novelties(report.unknown)
   )
-  io.stdout:write(require("report.escape").terminal(line), "\n")
 end
 
 ---@param path string
@@ -62,13 +63,12 @@ end
 ---@param options VerifyOptions
 ---@return table report
 local function verified_or_trouble(path, options)
-  local ok, result = pcall(verified, path, options)
+  local ok, result = require("trouble").try(verified, path, options)
   if ok then
     return result
   end
-  local message = require("trouble").message(result) or error(result, 0)
-  io.stderr:write(require("report.escape").terminal(message:match("[^\n]*")), "\n")
-  return { file = path, valid = false, trouble = message }
+  io.stderr:write(require("report.escape").terminal(result:match("[^\n]*")), "\n")
+  return { file = path, valid = false, trouble = result }
 end
 
 ---@param invocation Invocation
@@ -86,8 +86,7 @@ local function run(invocation)
     end
   end
   if options.format == "json" then
-    local whole = #paths == 1 and reports[1] or { valid = status == 0, files = reports }
-    io.stdout:write(require("report.escape").json(require("native.json").encode(whole, 2)), "\n")
+    print.json(#paths == 1 and reports[1] or { valid = status == 0, files = reports })
   end
   return status
 end
@@ -112,7 +111,7 @@ return {
       integer = { min = 1 },
       about = "the number of partitions; without it or with 1, as the header says",
     },
-    { name = "format", value = "FORMAT", choices = { "text", "json" }, default = "text", about = "how to print" },
+    print.format_option,
   },
   examples = {
     "hlorules verify module_0001.jit_step.before_optimizations.txt",

@@ -1,6 +1,7 @@
 -- Prints a report, and writes it to the files that `--report` names.
 
 local host = require("native.host")
+local print = require("report.print")
 local trouble = require("trouble")
 
 local output = {}
@@ -141,15 +142,6 @@ local function wants_colour()
   return os.getenv("TERM") ~= "dumb" and host.is_terminal(STANDARD_OUTPUT)
 end
 
----@param text string
-local function write_standard_output(text)
-  local _, write_problem = io.stdout:write(text)
-  local _, flush_problem = io.stdout:flush()
-  if write_problem or flush_problem then
-    trouble.raise("hlorules: cannot write the output: %s", write_problem or flush_problem)
-  end
-end
-
 ---@param report Report
 ---@param options table<string, any> with `quiet`, only files are written
 ---@param project Project?
@@ -161,7 +153,8 @@ function output.emit(report, options, project)
     if path then
       write_file(path, destination.format(report, context))
     elseif not options.quiet then
-      write_standard_output(destination.format(report, context))
+      print.raw(destination.format(report, context))
+      print.flush()
     end
   end
 end

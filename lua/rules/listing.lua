@@ -2,7 +2,7 @@
 
 local catalog = require("rules.catalog")
 local host = require("native.host")
-local print = require("rules.print")
+local print = require("report.print")
 
 local listing = {}
 

@@ -2,7 +2,7 @@
 
 local catalog = require("rules.catalog")
 local examples = require("rules.examples")
-local print = require("rules.print")
+local print = require("report.print")
 local trouble = require("trouble")
 
 local testing = {}

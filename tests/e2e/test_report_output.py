@@ -85,6 +85,16 @@ def test_a_full_disk_is_trouble(hlorules):
     assert "No space left" in hlorules("diff", a, a, "--report=html=/dev/full", status=2).stderr
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize("command", ["normalize a", "generate man", "hash --format json" + " a" * 99], ids=len)
+def test_long_output_that_is_lost_is_trouble(hlorules, command):
+    hlorules.write("a", f'HloModule m ENTRY e {{ c = f32[] custom-call(), custom_call_target="{"x" * 99_999}" }}')
+    with open("/dev/full", "w") as full:
+        arguments = [hlorules.binary, *command.split()]
+        done = subprocess.run(arguments, cwd=hlorules.folder, stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2 and b"cannot write the output: No space left" in done.stderr
+
+
 def test_the_source_tree_uses_the_built_in_formats(show, repository):
     assert show(diff_report(), cwd=repository, status=1) == show(diff_report())
 
