@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/failure.h"
 #include "os/tree.h"
 #include "script/glue.h"
 
@@ -85,6 +86,34 @@ static int read_file(lua_State *lua) {
     luaL_addsize(&buffer, (size_t)got);
   }
   luaL_pushresult(&buffer);
+  return 1;
+}
+
+typedef struct {
+  Input *input;
+  char *bytes;
+  size_t size, limit;
+} Unpacking;
+
+static void unpack(void *context) {
+  Unpacking *work = context;
+  for (size_t got = 1; got && work->size < work->limit; work->size += got)
+    got = input_read(work->input, work->bytes + work->size, work->limit - work->size);
+}
+
+static int read_unpacked(lua_State *lua) {
+  const char *path = luaL_checkstring(lua, 1);
+  Unpacking work = {.limit = (size_t)luaL_checkinteger(lua, 2)};
+  work.bytes = lua_newuserdatauv(lua, work.limit, 0);
+  work.input = input_new((Source){.path = path});
+  Text message = {0};
+  bool unpacked = attempt(unpack, &work, &message);
+  input_free(work.input);
+  VECTOR_FREE(message);
+  if (unpacked)
+    lua_pushlstring(lua, work.bytes, work.size);
+  else
+    lua_pushnil(lua);
   return 1;
 }
 
@@ -172,6 +201,13 @@ static int exchange(lua_State *lua) {
   return 1;
 }
 
+static int copy_mode(lua_State *lua) {
+  struct stat status;
+  if (stat(luaL_checkstring(lua, 1), &status) == 0)
+    chmod(luaL_checkstring(lua, 2), status.st_mode & ~(mode_t)S_IFMT);
+  return 0;
+}
+
 static int hard_link(lua_State *lua) {
   lua_pushboolean(lua,
                   linkat(AT_FDCWD, luaL_checkstring(lua, 1), AT_FDCWD, luaL_checkstring(lua, 2), 0) == 0);
@@ -198,6 +234,7 @@ int luaopen_native_fs(lua_State *lua) {
       {"kind", kind},
       {"list", list},
       {"read", read_file},
+      {"read_unpacked", read_unpacked},
       {"create", create_file},
       {"sync", sync_paths},
       {"make_folders", make_folders},
@@ -206,6 +243,7 @@ int luaopen_native_fs(lua_State *lua) {
       {"remove_tree", remove_tree},
       {"rename", rename_path},
       {"exchange", exchange},
+      {"copy_mode", copy_mode},
       {"link", hard_link},
       {"real_path", real_path},
       {"lock", lock},

@@ -33,7 +33,9 @@ local function key_of(file, path, dump)
     return (stem:gsub("%.%d+%.before$", ".before"):gsub("%.%d+%.after$", ".after"))
   end
   stem = not file:find("^[%d.]*module_%d+%.") and plain:match("^(.*)%.txt$")
-  return stem and (plain ~= file or fs.read(path, 4096):find("HloModule", 1, true)) and stem or nil
+  local start = stem and fs.read_unpacked(path, 4096)
+  -- One that can't be read may be a dump, so it is left to fail with its cause.
+  return stem and (not start or start:find("HloModule", 1, true)) and stem or nil
 end
 
 ---@class FolderFile: Found

@@ -1,8 +1,8 @@
 -- Changing a case's folder so that, wherever the process is killed, its references are all old or all new.
 --
 -- The new folder is built as `.hlorules-staging-CASE` and swapped with the old in one step. Where that can't be done
--- (on NFS, or when the folder holds a folder), it becomes `.hlorules-pending-CASE`, which readers lay over the case's
--- folder, and its files move in one by one. What is new is on the disk before anything old is removed.
+-- (on NFS, when the folder holds a folder, or when we work in it), it becomes `.hlorules-pending-CASE`, which readers
+-- lay over the case's folder, and its files move in one by one. What is new is on the disk before anything old goes.
 
 local fs = require("native.fs")
 local layout = require("refs.layout")
@@ -172,13 +172,24 @@ local function switch_file_by_file(entry)
   finish_pending(entry.folder)
 end
 
+---Such a folder must stay the one it is, or this process and the user's shell would be left nowhere.
+---@param folder string
+---@return boolean
+local function is_working_folder(folder)
+  return fs.real_path(folder) == fs.real_path(".")
+end
+
 ---@param entry Commit one that is staged
 ---@param is_whole boolean the files that stay are staged too
 local function switch(entry, is_whole)
   local folder, staging = entry.folder, staging_of(entry.folder)
   if not fs.kind(folder) then
     fs.rename(staging, folder)
-  elseif not (is_whole and fs.exchange(staging, folder)) then
+  elseif is_working_folder(folder) then
+    return switch_file_by_file(entry)
+  elseif is_whole and fs.exchange(staging, folder) then
+    fs.copy_mode(staging, folder)
+  else
     switch_file_by_file(entry)
   end
   fs.remove_empty_folder(folder)

@@ -6,7 +6,7 @@ local stages = require("config.stages")
 
 local layout = {}
 
-local MAX_STEM_BYTES = 150
+local MAX_STEM_BYTES, START_BYTES = 150, 4096
 local ZSTD_MAGIC = "\40\181\47\253"
 
 ---@param project Project
@@ -57,14 +57,15 @@ function layout.number_of(stem, module)
   return stem == own and 1 or base == own and tonumber(number) or nil
 end
 
----A name alone does not make a file ours to remove.
+---A name alone does not make a file ours to remove. Damaged zstd data counts as a damaged reference.
 ---@param path string
 ---@return boolean
 function layout.holds_dump(path)
-  local start = host.path_kind(path) == "file" and fs.read(path, 4096) or ""
-  return start:sub(1, #ZSTD_MAGIC) == ZSTD_MAGIC
-    or start:find("%f[%w]HloModule%s") ~= nil
-    or start:find("^version .*git%-lfs") ~= nil
+  local start = host.path_kind(path) == "file" and fs.read(path, START_BYTES) or ""
+  if start:sub(1, #ZSTD_MAGIC) == ZSTD_MAGIC then
+    start = fs.read_unpacked(path, START_BYTES)
+  end
+  return not start or start:find("%f[%w]HloModule%s") ~= nil or start:find("^version .*git%-lfs") ~= nil
 end
 
 ---The names that are taken in a case's folder. Some file systems take `A` and `a` for one.

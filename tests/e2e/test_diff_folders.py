@@ -35,6 +35,7 @@ def test_modules_pair_by_name_and_stage_whatever_their_numbers(hlorules, folder)
     hlorules.write("b/module_0007.g.sm_8.0_gpu_after_optimizations.txt.gz", gzip.compress(program("sine").encode()))
     hlorules.write("b/module_0007.g.sm_8.0_gpu_after_optimizations-buffer-assignment.txt", "BufferAssignment:")
     hlorules.write("b/notes.txt", "no dump")
+    hlorules.write("b/log.txt.gz", gzip.compress(b"no dump"))
     report = hlorules.json("diff", a, b, status=1)
     assert verdicts(report) == ["same", "same", "changed"]
     assert report["comparisons"][2]["changes"][0]["opcode"] == "sine"

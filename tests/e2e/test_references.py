@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 from fake_project import FakeProject, hlo, messages
@@ -108,6 +109,37 @@ def test_what_is_not_a_reference_is_never_removed(project, hlorules, extra):
     project("update", status=0)
     assert project.stored() == {f"default/a/{extra}": b"mine"}
     assert path.exists()
+
+
+def test_a_compressed_file_is_removed_only_if_it_holds_a_dump(project, hlorules):
+    for folder in ("a", "gone"):
+        for name, text in {"notes": "mine", "jit_old": hlo("divide", name="jit_old")}.items():
+            packed = subprocess.check_output(["zstd", "-c"], input=text.encode())
+            hlorules.write(f"refs/default/{folder}/{name}.before.hlo.zst", packed)
+    project("update", status=0)
+    assert project.references("gone") == ["notes.before.hlo.zst"]
+    assert project.references() == ["jit_step.after.hlo", "jit_step.before.hlo", "notes.before.hlo.zst"]
+
+
+def test_a_cases_folder_keeps_its_permissions(project):
+    project("update", status=0)
+    (project.refs / "a").chmod(0o770)
+    project.produce("a", hlo("multiply"))
+    assert project.result("update", status=0)["status"] == "updated"
+    assert (project.refs / "a").stat().st_mode & 0o777 == 0o770
+
+
+def test_update_from_inside_a_cases_folder_leaves_that_folder_in_place(project):
+    project("update", status=0)
+    folder = project.refs / "a"
+    inode = folder.stat().st_ino
+    project.produce("a", hlo("multiply"))
+    project("update", cwd=folder, status=0)
+    assert folder.stat().st_ino == inode
+    project("check", status=0)
+    (project.root / "configs/cases/a.yaml").unlink()
+    project("update", cwd=folder, status=0)
+    assert not project.stored()
 
 
 @pytest.mark.parametrize("extra", [".staging/x", ".pending-a/x", "a/provenance.json/x"])

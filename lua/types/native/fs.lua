@@ -16,6 +16,12 @@ function fs.list(folder) end
 ---@return string
 function fs.read(path, limit) end
 
+---The start of a file, after gzip or zstd is undone.
+---@param path string
+---@param limit integer
+---@return string? start nil when the file can't be read or unpacked that far
+function fs.read_unpacked(path, limit) end
+
 ---Writes a new file. Whatever has that name already, a link too, makes it fail.
 ---@param path string
 ---@param content string
@@ -50,6 +56,11 @@ function fs.rename(from, to) end
 ---@param b string
 ---@return boolean done not every file system can
 function fs.exchange(a, b) end
+
+---Gives one file or folder the permissions of another, where the file system lets it.
+---@param from string
+---@param to string
+function fs.copy_mode(from, to) end
 
 ---Gives a file or a link a second name.
 ---@param existing string
