@@ -1,7 +1,6 @@
 """From a git URL to a guarded model, outside the checkout. The wheel is built once."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -63,9 +62,10 @@ def test_the_wheel_is_whole(wheel, venv):
     assert (venv / "share/man/man1/hlorules.1").exists() and os.access(venv / "bin/hlorules-git-diff", os.X_OK)
 
 
-def test_the_binary_needs_only_the_c_library(venv):
-    needed = re.findall(r"NEEDED\s+(\S+?)\.so", run("objdump", "-p", venv / "bin/hlorules"))
-    assert "libc" in needed and all(re.fullmatch("libc|libm|libdl|libpthread|ld-linux.*", name) for name in needed)
+def test_the_binary_needs_no_library_and_loads_at_any_address(venv):
+    headers = run("objdump", "--file-headers", "--private-headers", venv / "bin/hlorules")
+    assert "NEEDED" not in headers and "INTERP" not in headers
+    assert "EXEC_P" not in headers and "DYNAMIC" in headers
 
 
 def test_from_an_empty_folder_to_an_explained_change(venv, tmp_path):
