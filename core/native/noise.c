@@ -14,6 +14,7 @@ typedef struct {
   lua_State *lua;
   RuleSet *rules;
   Differences differences;
+  int attribute_texts; // a table on the stack
 } Work;
 
 static int free_work(lua_State *lua) {
@@ -107,13 +108,25 @@ static Span append_keys(lua_State *lua, const FieldPath *path) {
   return first;
 }
 
+// Many fields of one long attribute may differ, and they share its text.
+static void set_attribute(Work *work, const Attribute *attribute) {
+  lua_State *lua = work->lua;
+  if (lua_rawgetp(lua, work->attribute_texts, attribute) == LUA_TNIL) {
+    lua_pop(lua, 1);
+    script_push_span(lua, attribute->value);
+    lua_pushvalue(lua, -1);
+    lua_rawsetp(lua, work->attribute_texts, attribute);
+  }
+  lua_setfield(lua, -2, "attribute");
+}
+
 static void set_value(Work *work, int side, Span attribute_key, const Field *field) {
   lua_State *lua = work->lua;
   const Attribute *attribute =
       attribute_named(differences_attributes(&work->differences, side), attribute_key);
   lua_newtable(lua);
   if (attribute)
-    script_set_span(lua, "attribute", attribute->value);
+    set_attribute(work, attribute);
   if (field) {
     script_set_span(lua, "text", field->text);
     script_set_boolean(lua, "empty",
@@ -151,6 +164,8 @@ static void append_one(void *context, const FieldPath *path, const Field *a, con
 
 static void push_differences(void *context) {
   Work *work = context;
+  lua_newtable(work->lua);
+  work->attribute_texts = lua_gettop(work->lua);
   lua_newtable(work->lua);
   differences_visit(&work->differences, work->rules, append_one, work);
 }

@@ -1,5 +1,5 @@
-local counted = require("report.words").count
 local print = require("report.print")
+local words = require("report.words")
 
 local NAMES_SHOWN = 10
 
@@ -19,13 +19,10 @@ end
 ---@return string
 local function novelties(unknown)
   local names = {}
-  for i = 1, math.min(#unknown, NAMES_SHOWN) do
-    names[i] = ("%s %s (line %d)"):format(unknown[i].kind, unknown[i].name:sub(1, 80), unknown[i].line)
+  for i, novelty in ipairs(unknown) do
+    names[i] = ("%s %s (line %d)"):format(novelty.kind, novelty.name:sub(1, 80), novelty.line)
   end
-  if #unknown > NAMES_SHOWN then
-    names[#names + 1] = ("and %d more"):format(#unknown - NAMES_SHOWN)
-  end
-  return #names > 0 and "; unknown: " .. table.concat(names, ", ") or ""
+  return #names > 0 and "; unknown: " .. words.some(names, NAMES_SHOWN) or ""
 end
 
 ---@param report table
@@ -38,8 +35,8 @@ local function write_text(report)
   print.line(
     "%s: %s, %s%s%s",
     report.file,
-    report.valid and "valid" or counted(#report.errors, "error"),
-    counted(report.instructions, "instruction"),
+    report.valid and "valid" or words.count(#report.errors, "error"),
+    words.count(report.instructions, "instruction"),
     report.unverified > 0 and (", %d unverified"):format(report.unverified) or "",
     novelties(report.unknown)
   )

@@ -32,7 +32,7 @@ local function write_single(page, whole)
   if whole.status ~= "passed" then
     write_facts(page:indented(2), whole)
     page:add()
-  elseif #comparison.unseen == 0 and not comparison.notes and not comparison.absorbed then
+  elseif #comparison.unseen == 0 and #(comparison.notes or {}) == 0 and not comparison.absorbed then
     return -- The commonest report of all loads nothing more.
   end
   require("report.write_section").section(page, section)

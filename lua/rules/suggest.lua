@@ -10,6 +10,9 @@ local write = require("rules.suggest.write")
 
 local suggest = {}
 
+-- Each gets a binding, and examples that quote its whole attribute.
+local MOST_FIELDS = 200
+
 ---@class Suggestion
 ---@field message string
 ---@field rule string? the file's text
@@ -65,6 +68,10 @@ function suggest.draft(project, profile, a, b)
   end
   for _, narrow in ipairs(differences[1] and { true, false } or {}) do
     local bindings = drafts.bindings(differences, narrow)
+    if #bindings > MOST_FIELDS then
+      local message = "no rule: %d different fields vary, and a draft has at most %d; write one with `*` in its field"
+      return { refused = true, message = message:format(#bindings, MOST_FIELDS) }
+    end
     local with = with_rule(project, rules, write.rule(bindings))
     if dumps:agree(with.set) then
       return {

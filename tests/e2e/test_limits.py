@@ -106,6 +106,16 @@ def test_json_past_the_limit_is_compared_as_text(hlorules):
     assert capped(hlorules, "diff", *paths, seconds=5, megabytes=500) == (1, "")
 
 
+def test_suggest_refuses_a_huge_config_whose_keys_all_differ(hlorules):
+    configs = (",".join(f'"k{n}":{digit}' for n in range(20_000)) for digit in "12")
+    paths = [
+        hlorules.write(name, f"{START}  r = f32[] abs(v.0), backend_config={{{config}}}\n}}\n")
+        for name, config in zip("ab", configs, strict=True)
+    ]
+    status, message = capped(hlorules, "rules", "suggest", *paths, seconds=5, megabytes=500)
+    assert status == 1 and "20000 different fields" in message
+
+
 def test_a_small_file_that_unpacks_to_one_endless_line_is_refused(hlorules):
     frame = subprocess.check_output(["zstd", "-c"], input=b"1," * (8 << 20))
     opening = subprocess.check_output(["zstd", "-c"], input=f"{START}  c = f32[9] constant({{".encode())
