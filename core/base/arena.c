@@ -1,8 +1,6 @@
 #include "base/arena.h"
 
-#include "base/memory.h"
-
-enum { ALIGNMENT = 8, SMALLEST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 2 << 20 };
+enum { SMALLEST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 2 << 20 };
 
 struct ArenaBlock {
   ArenaBlock *previous;
@@ -10,7 +8,7 @@ struct ArenaBlock {
   char bytes[];
 };
 
-static void add_block(Arena *arena, size_t needed) {
+void arena_add_block(Arena *arena, size_t needed) {
   size_t size = arena->total < SMALLEST_BLOCK ? SMALLEST_BLOCK : arena->total;
   size = size > LARGEST_SHARED_BLOCK ? LARGEST_SHARED_BLOCK : size;
   size = size < needed ? needed : size;
@@ -20,30 +18,13 @@ static void add_block(Arena *arena, size_t needed) {
   *arena = (Arena){block, block->bytes, size, arena->total + size};
 }
 
-static char *take(Arena *arena, size_t size) {
-  size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-  if (size > arena->left || !arena->next)
-    add_block(arena, size);
-  char *start = arena->next;
-  arena->next += size;
-  arena->left -= size;
-  return start;
-}
-
-void *arena_allocate(Arena *arena, size_t count, size_t size) {
-  size_t bytes = 0;
-  if (__builtin_mul_overflow(count, size, &bytes) || bytes > (size_t)-1 / 2)
-    memory_exhausted();
-  return memset(take(arena, bytes), 0, bytes);
-}
-
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
-  char *copy = take(arena, size);
+  char *copy = arena_take(arena, size);
   return size ? memcpy(copy, bytes, size) : copy;
 }
 
 Span arena_copy_span(Arena *arena, Span span) {
-  char *copy = take(arena, span.size + 1);
+  char *copy = arena_take(arena, span.size + 1);
   if (span.size)
     memcpy(copy, span.data, span.size);
   copy[span.size] = '\0';
@@ -58,7 +39,7 @@ static void free_blocks(ArenaBlock *block) {
   }
 }
 
-void arena_reset(Arena *arena) {
+void arena_reset_used(Arena *arena) {
   ArenaBlock *kept = arena->block;
   if (!kept || kept->size > LARGEST_SHARED_BLOCK) {
     arena_free(arena);

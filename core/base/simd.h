@@ -22,7 +22,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { SIMD_STRIDE = 32, SIMD_PADDING = 128 };
+enum { SIMD_STRIDE = 32, SIMD_PADDING = 192 };
 
 // Signed, so that a comparison is one instruction. Bytes past ASCII are negative. A comparison gives -1 or 0.
 typedef signed char Bytes __attribute__((vector_size(SIMD_WIDTH)));
@@ -34,11 +34,11 @@ HOT_INLINE Bytes simd_load(const char *at) {
   return bytes;
 }
 
-HOT_INLINE void simd_copy_stride(char *to, const char *from) {
-  for (size_t offset = 0; offset < SIMD_STRIDE; offset += SIMD_WIDTH) {
-    Bytes bytes = simd_load(from + offset);
-    memcpy(to + offset, &bytes, sizeof bytes);
-  }
+// Copies at least one stride.
+HOT_INLINE void simd_copy(char *to, const char *from, size_t size) {
+  memcpy(to, from, SIMD_STRIDE);
+  if (UNLIKELY(size > SIMD_STRIDE))
+    memcpy(to, from, size);
 }
 
 // Bit i is set when byte i matched.
@@ -54,6 +54,25 @@ HOT_INLINE uint32_t simd_bits(Bytes matches) {
   const uint64_t high_bits = 0x8080808080808080, gather = 0x0002040810204081;
   return (uint32_t)((halves[0] & high_bits) * gather >> 56 | (halves[1] & high_bits) * gather >> 56 << 8);
 #endif
+}
+
+// Bit i is set when word i of a stride, with only the bits of `mask`, is `wanted`.
+HOT_INLINE uint32_t simd_matching_words(const uint32_t *at, uint32_t mask, uint32_t wanted) {
+  typedef uint32_t Words __attribute__((vector_size(SIMD_WIDTH)));
+  enum { LANES = SIMD_WIDTH / sizeof *at };
+  uint32_t bits = 0;
+  for (size_t first = 0; first < SIMD_STRIDE / sizeof *at; first += LANES) {
+    Words matches = (Words)(((Words)simd_load((const char *)(at + first)) & mask) == wanted);
+#if SIMD_WIDTH == 32
+    bits |= (uint32_t)_mm256_movemask_ps((__m256)matches);
+#elif defined(SIMD_X86)
+    bits |= (uint32_t)_mm_movemask_ps((__m128)matches) << first;
+#else
+    matches &= (Words){1, 2, 4, 8};
+    bits |= (matches[0] | matches[1] | matches[2] | matches[3]) << first;
+#endif
+  }
+  return bits;
 }
 
 HOT_INLINE Bytes simd_in_range(Bytes bytes, unsigned char low, unsigned char high) {
@@ -80,7 +99,8 @@ HOT_INLINE const char *simd_find(const char *at, ByteClass test) {
 
 HOT_INLINE Bytes name_parts(const char *at) {
   Bytes bytes = simd_load(at);
-  return simd_in_range(bytes | 0x20, 'a', 'z') | (simd_in_range(bytes, '-', '9') ^ (bytes == '/')) |
+  // No two of these overlap, but for the slash.
+  return simd_in_range(bytes | 0x20, 'a', 'z') + simd_in_range(bytes, '-', '9') - (bytes == '/') +
          (bytes == '_');
 }
 
@@ -102,21 +122,18 @@ HOT_INLINE const char *simd_word_end(const char *at) {
   return simd_find(at, blanks);
 }
 
-// How many of the first SIMD_STRIDE bytes are equal before any differs.
-HOT_INLINE size_t simd_common_prefix(const char *a, const char *b) {
-  uint64_t equal = simd_bits(simd_load(a) == simd_load(b));
+// A bit for each of the first SIMD_STRIDE bytes that differs.
+HOT_INLINE uint32_t simd_differences(const char *a, const char *b) {
+  uint32_t equal = simd_bits(simd_load(a) == simd_load(b));
   if (SIMD_WIDTH < SIMD_STRIDE)
     equal |= simd_bits(simd_load(a + 16) == simd_load(b + 16)) << 16;
-  return (size_t)__builtin_ctzll(~equal);
+  return ~equal;
 }
 
 // Reads whole strides of both texts, and none after one that differs.
 HOT_INLINE bool simd_equal_prefix(const char *a, const char *b, size_t size) {
-  for (;; a += SIMD_STRIDE, b += SIMD_STRIDE, size -= SIMD_STRIDE) {
-    size_t common = simd_common_prefix(a, b);
-    if (LIKELY(common >= size))
-      return true;
-    if (common < SIMD_STRIDE)
+  for (; UNLIKELY(size > SIMD_STRIDE); a += SIMD_STRIDE, b += SIMD_STRIDE, size -= SIMD_STRIDE)
+    if (simd_differences(a, b))
       return false;
-  }
+  return (simd_differences(a, b) & (((uint64_t)1 << size) - 1)) == 0;
 }

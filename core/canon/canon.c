@@ -2,19 +2,25 @@
 #include "canon/scratch.h"
 
 CanonScratch *canon_scratch_new(void) {
-  return memory_zeroed(1, sizeof(CanonScratch));
+  CanonScratch *scratch = memory_zeroed(1, sizeof *scratch);
+  scratch->rule_memory = rule_memory_new();
+  return scratch;
+}
+
+void canon_scratch_forget(CanonScratch *scratch) {
+  rule_memory_forget(scratch->rule_memory);
 }
 
 void canon_scratch_free(CanonScratch *scratch) {
   if (!scratch)
     return;
+  rule_memory_free(scratch->rule_memory);
   walk_free(&scratch->walk);
   VECTOR_FREE(scratch->own);
   VECTOR_FREE(scratch->id_uses);
-  VECTOR_FREE(scratch->holds_ids);
+  VECTOR_FREE(scratch->id_use_ends);
   VECTOR_FREE(scratch->id_numbers.number);
   VECTOR_FREE(scratch->id_numbers.ids);
-  VECTOR_FREE(scratch->callees);
   VECTOR_FREE(scratch->ids);
   VECTOR_FREE(scratch->graph.words);
   VECTOR_FREE(scratch->order.words);
@@ -24,8 +30,10 @@ void canon_scratch_free(CanonScratch *scratch) {
 
 void canon_start(Canon *canon, const Module *module, RuleSet *rules, CanonScratch *scratch,
                  bool keeps_forms) {
-  *canon = (Canon){
-      .module = module, .run = rule_run_new(rules, module), .keeps_forms = keeps_forms, .scratch = scratch};
+  *canon = (Canon){.module = module,
+                   .run = rule_run_new(rules, module, keeps_forms ? NULL : scratch->rule_memory),
+                   .keeps_forms = keeps_forms,
+                   .scratch = scratch};
   // The last module may have failed half way.
   id_numbers_clear(&scratch->id_numbers);
   hasher_start(&scratch->graph);

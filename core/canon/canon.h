@@ -32,6 +32,8 @@ typedef struct {
 typedef struct CanonScratch CanonScratch;
 
 CanonScratch *canon_scratch_new(void);
+// The attribute ids of streamed modules are about to be used again.
+void canon_scratch_forget(CanonScratch *scratch);
 void canon_scratch_free(CanonScratch *scratch);
 
 typedef struct {

@@ -1,103 +1,75 @@
 // A computation's summary. Edges are hashed as canonical numbers, so one shared value and two copies differ.
+#include "base/limits.h"
 #include "canon/scratch.h"
 
-void canon_callees(const Computation *computation, const Instruction *instruction, IndexVector *callees) {
+// An instruction's attributes that name computations, ordered by key.
+typedef struct {
+  uint32_t count;
+  const Attribute *items[MAX_ATTRIBUTES];
+} Calls;
+
+static inline void find_calls(const Computation *computation, const Instruction *instruction, Calls *calls) {
   AttributeList attributes = instruction_attributes(computation, instruction);
+  calls->count = 0;
+  for (uint32_t i = 0; instruction->calls && i < attributes.count; i++) {
+    if (!attributes.items[i]->calls)
+      continue;
+    uint32_t place = calls->count++;
+    for (; place && span_compare(calls->items[place - 1]->key, attributes.items[i]->key) > 0; place--)
+      calls->items[place] = calls->items[place - 1];
+    calls->items[place] = attributes.items[i];
+  }
+}
+
+void canon_callees(const Computation *computation, const Instruction *instruction, IndexVector *callees) {
+  Calls calls;
+  find_calls(computation, instruction, &calls);
   callees->count = 0;
-  for (const Attribute *last = NULL;;) {
-    const Attribute *next = NULL;
-    for (uint32_t i = 0; i < attributes.count; i++) {
-      const Attribute *candidate = attributes.items[i];
-      if (candidate->calls && candidate != last && (!last || span_compare(candidate->key, last->key) > 0) &&
-          (!next || span_compare(candidate->key, next->key) < 0))
-        next = candidate;
-    }
-    if (!next)
-      return;
-    for (uint32_t i = 0; i < next->callee_count; i++)
-      VECTOR_PUSH(*callees, next->callees[i]);
-    last = next;
-  }
+  for (uint32_t i = 0; i < calls.count; i++)
+    for (uint32_t k = 0; k < calls.items[i]->callee_count; k++)
+      VECTOR_PUSH(*callees, calls.items[i]->callees[k]);
 }
 
-// Leaves the instruction's callees in the scratch, and its ids and then theirs.
-static void gather(Canon *canon, uint32_t index) {
-  CanonScratch *scratch = canon->scratch;
-  const Computation *computation = scratch->walk.computation;
-  const IdUseVector *uses = &scratch->id_uses;
-  size_t low = 0;
-  for (size_t high = uses->count; low < high;) {
-    size_t middle = (low + high) / 2;
-    if (uses->items[middle].instruction < index)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  for (scratch->ids.count = 0; low < uses->count && uses->items[low].instruction == index; low++)
-    VECTOR_PUSH(scratch->ids, uses->items[low].id);
-  canon_callees(computation, &computation->instructions[index], &scratch->callees);
-  for (size_t i = 0; i < scratch->callees.count; i++) {
-    const ComputationSummary *callee = &canon->summaries.items[scratch->callees.items[i]];
-    for (uint32_t k = 0; k < callee->id_count; k++)
-      VECTOR_PUSH(scratch->ids, callee->ids[k]);
-  }
+static inline void own_ids(const CanonScratch *scratch, uint32_t index, IndexVector *ids) {
+  const IdUse *uses = scratch->id_uses.items;
+  uint32_t end = scratch->id_use_ends.items[index], first = end;
+  while (first && uses[first - 1].instruction == index)
+    first--;
+  for (ids->count = 0; first < end; first++)
+    VECTOR_PUSH(*ids, uses[first].id);
 }
 
-// The callees are hashed as one list. This says where each key's share of it ends.
-static Digest digest_of_callee_counts(AttributeList attributes) {
-  Digest digest = {0};
-  for (uint32_t i = 0; i < attributes.count; i++)
-    if (attributes.items[i]->calls && attributes.items[i]->callee_count != 1)
-      digest = digest_sum(
-          digest, digest_with(digest_span(attributes.items[i]->key), attributes.items[i]->callee_count));
-  return digest;
+static inline void add_callee_ids(const ComputationSummary *callee, IndexVector *ids) {
+  for (uint32_t k = 0; k < callee->id_count; k++)
+    VECTOR_PUSH(*ids, callee->ids[k]);
 }
 
-__attribute__((noinline)) static void hash_callees_and_ids(Canon *canon, uint32_t index) {
+static void hash_callees_and_ids(void *context, uint32_t index) {
+  Canon *canon = context;
   CanonScratch *scratch = canon->scratch;
   const Computation *computation = scratch->walk.computation;
   const Instruction *instruction = &computation->instructions[index];
-  bool fusion = instruction_opcode(instruction) == OP_FUSION;
-  gather(canon, index);
-  hasher_add_digest(&scratch->graph,
-                    digest_of_callee_counts(instruction_attributes(computation, instruction)));
-  hasher_add(&scratch->graph, (uint32_t)scratch->callees.count);
-  for (size_t i = 0; i < scratch->callees.count; i++) {
-    ComputationSummary *callee = &canon->summaries.items[scratch->callees.items[i]];
-    callee->called = true;
-    hasher_add_digest(&scratch->graph, callee->graph);
-    if (canon->module->scheduled) {
-      hasher_add_digest(&scratch->order, fusion ? (Digest){0} : callee->order);
-      hasher_add_digest(&scratch->order, callee->callee_order);
+  Calls calls;
+  find_calls(computation, instruction, &calls);
+  own_ids(scratch, index, &scratch->ids);
+  hasher_add(&scratch->graph, calls.count);
+  for (uint32_t i = 0; i < calls.count; i++) {
+    hasher_add(&scratch->graph, calls.items[i]->callee_count);
+    for (uint32_t k = 0; k < calls.items[i]->callee_count; k++) {
+      ComputationSummary *callee = &canon->summaries.items[calls.items[i]->callees[k]];
+      callee->called = true;
+      hasher_add_digest(&scratch->graph, callee->graph);
+      add_callee_ids(callee, &scratch->ids);
+      if (canon->module->scheduled) {
+        bool fusion = instruction_opcode(instruction) == OP_FUSION;
+        hasher_add_digest(&scratch->order, fusion ? (Digest){0} : callee->order);
+        hasher_add_digest(&scratch->order, callee->callee_order);
+      }
     }
   }
-  hasher_add_ids(&scratch->graph, &scratch->id_numbers, scratch->ids.items, scratch->ids.count);
-}
-
-// Hashes the instructions from canonical number `first` on. True when one has control predecessors.
-static bool hash_instructions(Canon *canon, uint32_t first) {
-  enum { OWN_WORDS = sizeof(Digest) / sizeof(uint32_t) };
-  CanonScratch *scratch = canon->scratch;
-  const Computation computation = *scratch->walk.computation;
-  const uint32_t *numbers = scratch->walk.number.items, *order = scratch->walk.order.items;
-  const Digest *own = scratch->own.items;
-  const bool *holds_ids = scratch->holds_ids.items;
-  uint32_t controls = 0;
-  for (const uint32_t *next = order + first, *end = order + scratch->walk.count; next < end; next++) {
-    size_t index = *next;
-    const Instruction *instruction = &computation.instructions[index];
-    const uint32_t *operands = instruction_operands(&computation, instruction);
-    size_t count = instruction->operand_count;
-    uint32_t *words = hasher_extend(&scratch->graph, OWN_WORDS + 1 + count);
-    memcpy(words, &own[index], sizeof(Digest));
-    words[OWN_WORDS] = (uint32_t)count;
-    for (size_t k = 0; k < count; k++)
-      words[OWN_WORDS + 1 + k] = numbers[operands[k]];
-    controls |= instruction->control_count;
-    if (instruction->calls | holds_ids[index])
-      hash_callees_and_ids(canon, (uint32_t)index);
-  }
-  return controls != 0;
+  hasher_add(&scratch->graph, (uint32_t)scratch->ids.count);
+  if (scratch->ids.count)
+    hasher_add_ids(&scratch->graph, &scratch->id_numbers, scratch->ids.items, scratch->ids.count);
 }
 
 // Control predecessors are a set.
@@ -117,10 +89,18 @@ static void hash_control_edges(CanonScratch *scratch) {
 static uint64_t describe_unreached(void *context, uint32_t index, IndexVector *open_ids) {
   Canon *canon = context;
   CanonScratch *scratch = canon->scratch;
-  gather(canon, index);
+  const Computation *computation = scratch->walk.computation;
+  Calls calls;
+  find_calls(computation, &computation->instructions[index], &calls);
+  own_ids(scratch, index, &scratch->ids);
   Digest digest = scratch->own.items[index];
-  for (size_t i = 0; i < scratch->callees.count; i++)
-    digest = digest_pair(digest, canon->summaries.items[scratch->callees.items[i]].graph);
+  for (uint32_t i = 0; i < calls.count; i++) {
+    for (uint32_t k = 0; k < calls.items[i]->callee_count; k++) {
+      const ComputationSummary *callee = &canon->summaries.items[calls.items[i]->callees[k]];
+      digest = digest_pair(digest, callee->graph);
+      add_callee_ids(callee, &scratch->ids);
+    }
+  }
   open_ids->count = 0;
   for (size_t i = 0; i < scratch->ids.count; i++) {
     uint32_t number = id_number(&scratch->id_numbers, scratch->ids.items[i]);
@@ -134,18 +114,16 @@ static uint64_t describe_unreached(void *context, uint32_t index, IndexVector *o
 static Digest hash_graph(Canon *canon, const Computation *computation) {
   CanonScratch *scratch = canon->scratch;
   Walk *walk = &scratch->walk;
-  walk_start(walk, computation);
-  walk_from(walk, computation->root);
-  uint32_t reached = walk->count;
+  walk_start(walk, computation,
+             (WalkContent){&scratch->graph, scratch->own.items, hash_callees_and_ids,
+                           scratch->id_use_ends.items, canon});
   hasher_add(&scratch->graph, computation->instruction_count);
-  hasher_add(&scratch->graph, reached); // the root is the last of these
-  bool has_controls = hash_instructions(canon, 0);
-  if (reached < computation->instruction_count) {
-    walk_rest(walk, (Describer){describe_unreached, canon}, has_controls, &scratch->arena);
-    has_controls |= hash_instructions(canon, reached);
-  }
-  hasher_add(&scratch->graph, has_controls);
-  if (has_controls)
+  walk_from(walk, computation->root);
+  if (walk->count < computation->instruction_count)
+    walk_rest(walk, (Describer){describe_unreached, canon}, &scratch->arena);
+  hasher_add(&scratch->graph, walk->number.items[computation->root]);
+  hasher_add(&scratch->graph, walk->met_controls);
+  if (walk->met_controls)
     hash_control_edges(scratch);
   Field fields = rule_run_computation_fields(canon->run, &scratch->arena, computation);
   if (fields.child_count)
@@ -178,10 +156,10 @@ void canon_add(Canon *canon, const Computation *computation) {
   arena_reset(&scratch->arena);
   VECTOR_RESIZE(scratch->own, computation->instruction_count);
   rule_run_digest(canon->run, computation, scratch->own.items, &scratch->id_uses);
-  VECTOR_RESIZE(scratch->holds_ids, computation->instruction_count);
-  memset(scratch->holds_ids.items, 0, computation->instruction_count);
-  for (size_t i = 0; i < scratch->id_uses.count; i++)
-    scratch->holds_ids.items[scratch->id_uses.items[i].instruction] = true;
+  VECTOR_RESIZE(scratch->id_use_ends, computation->instruction_count);
+  memset(scratch->id_use_ends.items, 0, computation->instruction_count * sizeof(uint32_t));
+  for (uint32_t i = 0; i < scratch->id_uses.count; i++)
+    scratch->id_use_ends.items[scratch->id_uses.items[i].instruction] = i + 1;
 
   ComputationSummary summary = {.graph = hash_graph(canon, computation)};
   if (canon->module->scheduled) {

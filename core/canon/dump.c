@@ -15,7 +15,7 @@ static void add_computation(void *context, const Computation *computation) {
 }
 
 static void forget_attributes(void *context) {
-  rule_run_forget(((Job *)context)->dump->canon.run);
+  canon_scratch_forget(((Job *)context)->reader->scratch);
 }
 
 static bool is_always_dropped(void *context, Span key) {
@@ -47,8 +47,8 @@ static void read_dump(void *context) {
   Canon *canon = &job->dump->canon;
   ParseOptions options = {.partial = job->options.partial};
   if (!job->options.keep_graph)
-    options =
-        (ParseOptions){add_computation, forget_attributes, is_always_dropped, job, job->options.partial};
+    options = (ParseOptions){add_computation,    forget_attributes,   is_always_dropped, job,
+                             job->options.rules, job->options.partial};
   if (job->options.rules)
     canon_start(canon, module, job->options.rules, job->reader->scratch, job->options.keep_graph);
   parse_module(job->reader->parser, job->source, &options, module);

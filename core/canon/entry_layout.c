@@ -17,22 +17,22 @@ static bool take_shape(Span *rest, const Shape *shape) {
 
 // False unless the parameters are numbered 0 to n-1.
 static bool parameter_tuple(const Computation *entry, Arena *arena, Shape *tuple) {
-  uint32_t count = 0;
+  IndexVector parameters = {0};
   for (uint32_t i = 0; i < entry->instruction_count; i++)
-    count += instruction_opcode(&entry->instructions[i]) == OP_PARAMETER;
+    if (instruction_opcode(&entry->instructions[i]) == OP_PARAMETER)
+      VECTOR_PUSH(parameters, i);
+  uint32_t count = (uint32_t)parameters.count, placed = 0;
   const Shape **shapes = ARENA_NEW(arena, const Shape *, count);
-  for (const Instruction *it = entry->instructions; it < entry->instructions + entry->instruction_count;
-       it++) {
-    if (instruction_opcode(it) != OP_PARAMETER)
-      continue;
-    int64_t number = 0;
-    if (!value_integer(instruction_attributes(entry, it).items[0]->value, &number) || number >= count ||
-        shapes[number])
-      return false;
-    shapes[number] = it->shape;
+  for (int64_t number = 0; placed < count; placed++) {
+    const Instruction *parameter = &entry->instructions[parameters.items[placed]];
+    if (!value_integer(instruction_attributes(entry, parameter).items[0]->value, &number) ||
+        number >= count || shapes[number])
+      break;
+    shapes[number] = parameter->shape;
   }
+  VECTOR_FREE(parameters);
   *tuple = (Shape){.kind = SHAPE_TUPLE, .element_count = count, .elements = shapes};
-  return true;
+  return placed == count;
 }
 
 bool entry_layout_is_implied(const Module *module, const Computation *entry, Arena *arena) {

@@ -1,16 +1,5 @@
 #include "canon/scratch.h"
 
-Digest hasher_finish(Hasher *hasher) {
-  Digest digest = digest_bytes(hasher->words.items, hasher->words.count * sizeof(uint32_t));
-  hasher->words.count = 0;
-  return digest;
-}
-
-void hasher_start(Hasher *hasher) {
-  hasher->words.count = 0;
-  VECTOR_RESERVE(hasher->words, HASHER_WORDS);
-}
-
 void hasher_fold(Hasher *hasher, size_t count) {
   hasher_add_digest(hasher, hasher_finish(hasher));
   VECTOR_RESERVE(hasher->words, count);

@@ -72,7 +72,7 @@ static void add_control_links(Rest *rest, uint32_t user) {
     add_link(rest, user, instruction_controls(computation, instruction)[k], NO_INDEX);
 }
 
-static void build(Rest *rest, Describer describer, bool reached_have_controls) {
+static void build(Rest *rest, Describer describer) {
   const Computation *computation = rest->walk->computation;
   const uint32_t *number = rest->walk->number.items;
   for (uint32_t i = 0, count = computation->instruction_count; i < count; i++) {
@@ -82,7 +82,7 @@ static void build(Rest *rest, Describer describer, bool reached_have_controls) {
     }
   }
   rest->instruction_vertices = (uint32_t)rest->vertices.count;
-  for (uint32_t i = 0; reached_have_controls && i < computation->instruction_count; i++)
+  for (uint32_t i = 0; rest->walk->met_controls && i < computation->instruction_count; i++)
     if (number[i] != NO_INDEX)
       add_control_links(rest, i);
   IndexVector ids = {0};
@@ -194,9 +194,9 @@ static void number_piece(Rest *rest, uint32_t first, uint32_t *queue) {
   }
 }
 
-void walk_rest(Walk *walk, Describer describer, bool reached_have_controls, Arena *scratch) {
+void walk_rest(Walk *walk, Describer describer, Arena *scratch) {
   Rest rest = {.walk = walk, .vertex_of = ARENA_NEW(scratch, uint32_t, walk->computation->instruction_count)};
-  build(&rest, describer, reached_have_controls);
+  build(&rest, describer);
   if (rest.instruction_vertices) {
     index_edges(&rest);
     Vertex *sorted = ARENA_NEW(scratch, Vertex, rest.instruction_vertices);

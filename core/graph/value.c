@@ -1,5 +1,6 @@
 #include "graph/value.h"
 
+#include "base/simd.h"
 #include "graph/characters.h"
 
 static void advance_to(Span *rest, const char *position) {
@@ -165,11 +166,39 @@ void value_quote(Text *out, Span content) {
   text_add(out, "\"");
 }
 
+// White space, quotes and slashes, with a few others.
+HOT_INLINE Bytes compacting_marks(const char *at) {
+  Bytes bytes = simd_load(at);
+  return (bytes <= '\'') | (bytes == '/');
+}
+
+// Copies up to the next byte that needs a closer look, leaving out each space that follows punctuation.
+static const char *copy_plain(const char *at, const char *end, char **out) {
+  char *to = *out;
+  for (const char *block = at; end - block >= (ptrdiff_t)2 * SIMD_STRIDE; block += SIMD_STRIDE) {
+    for (uint32_t marks = simd_stride_bits(block, compacting_marks); marks; marks &= marks - 1) {
+      const char *mark = block + __builtin_ctz(marks);
+      memcpy(to, at, SIMD_STRIDE);
+      to += mark - at;
+      if (*mark != ' ' || mark == at || is_name_part(mark[-1])) {
+        *out = to;
+        return mark;
+      }
+      at = mark + 1;
+    }
+    memcpy(to, at, SIMD_STRIDE);
+    to += block + SIMD_STRIDE - at;
+    at = block + SIMD_STRIDE;
+  }
+  *out = to;
+  return at;
+}
+
 void value_compact(Text *out, Span value) {
   VECTOR_RESERVE(*out, value.size + 1);
   char *start = out->items + out->count, *to = start;
   const char *at = value.data, *end = span_end(value);
-  while (at < end) {
+  while ((at = copy_plain(at, end, &to)) < end) {
     if ((*at > '\'' && *at != '/') || (!is_space(*at) && !is_quote(*at) && *at != '/')) {
       *to++ = *at++;
       continue;

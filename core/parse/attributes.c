@@ -1,5 +1,4 @@
-// `, key=value`: finding where a value ends, and the computations that it names.
-#include "graph/value.h"
+// `, key=value`: finding where a value ends.
 #include "parse/builder.h"
 
 // Any other key has a plain value, so an attribute that XLA adds is read like the rest.
@@ -33,9 +32,10 @@ static const struct {
 };
 
 static Key *add_key(Parser *parser, Span name, uint64_t hash) {
-  Arena *arena = &parser->module->arena;
+  Arena *arena = parser->pool;
   Key *key = ARENA_NEW(arena, Key, 1);
-  *key = (Key){.name = arena_copy_span(arena, name), .id = (uint32_t)parser->keys.entries.count};
+  *key = (Key){.name = arena_copy_span(arena, name), .id = (uint32_t)parser->keys.count};
+  key->bit = (uint64_t)1 << (key->id < KEY_BITS ? key->id : KEY_BITS - 1);
   // Rules know the instruction's own name and shape by these words, and must not take an attribute for them.
   key->field = span_is(name, "name")    ? SPAN("attribute:name")
                : span_is(name, "shape") ? SPAN("attribute:shape")
@@ -43,6 +43,7 @@ static Key *add_key(Parser *parser, Span name, uint64_t hash) {
   for (size_t i = 0; i < sizeof special_keys / sizeof *special_keys; i++)
     if (span_is(name, special_keys[i].name))
       key->form = special_keys[i].form;
+  key->calling_id = key->form == VALUE_CALLEES ? parser->attribute_count++ : NO_INDEX;
   key->skipped = key->form != VALUE_CALLEES && key->form != VALUE_CONTROLS && parser->options.skips &&
                  parser->options.skips(parser->options.context, key->field);
   memo_table_add(&parser->keys, hash, key->name, key);
@@ -73,81 +74,35 @@ static Span copy_without_carriage_returns(Arena *arena, Span value) {
 
 Attribute *attribute_new(Parser *parser, Arena *arena, const Key *key, Span value) {
   Attribute *attribute = ARENA_NEW(arena, Attribute, 1);
-  attribute->key = key->field;
-  attribute->value = value.data ? copy_without_carriage_returns(arena, value) : value;
-  attribute->id = parser->module->attribute_count++;
+  attribute->key = arena == parser->pool ? key->field : arena_copy_span(arena, key->field);
+  attribute->value = copy_without_carriage_returns(arena, value);
+  attribute->id = parser->attribute_count++;
   attribute->key_id = key->id;
   return attribute;
 }
 
-// names: name | '{' name % ',' '}'. Gives the first that the table lacks, or no text at all.
-static Span resolve_names(const NameTable *table, Span rest, IndexVector *found) {
-  bool listed = value_take(&rest, "{");
-  found->count = 0;
-  while (!listed || !value_take(&rest, "}")) {
-    if (found->count && !value_take(&rest, ","))
-      return rest;
-    value_take(&rest, "%");
-    Span name = span_between(rest.data, simd_name_end(rest.data));
-    uint32_t number = name_table_find(table, hash_name(name));
-    if (number == NO_INDEX)
-      return name.size ? name : rest;
-    VECTOR_PUSH(*found, number);
-    rest = span_between(span_end(name), span_end(rest));
-    if (!listed)
-      break;
-  }
-  return value_at_end(&rest) ? (Span){0} : rest;
-}
-
-static void set_callees(Parser *parser, Attribute *attribute, const uint32_t *callees, size_t count) {
-  attribute->calls = true;
-  attribute->callee_count = (uint32_t)count;
-  attribute->callees = arena_copy(parser->pool, callees, count * sizeof *callees);
-}
-
-// A key that we don't know may name computations too. Were that taken as text, a change of callee could pass.
-static void link_callees(Parser *parser, const Key *key, Attribute *attribute, Span value, Place place) {
-  Span unknown = resolve_names(&parser->computation_names, value, &parser->callees);
-  if (!unknown.data && (parser->callees.count || key->form == VALUE_CALLEES))
-    set_callees(parser, attribute, parser->callees.items, parser->callees.count);
-  else if (key->form == VALUE_CALLEES)
-    scanner_fail(&parser->scanner, place, "no computation '%.*s' is defined before this",
-                 SPAN_FORMAT(span_clip(unknown, 200)));
-}
-
 // The value is the end of the spelling.
-static Attribute *add_attribute(Parser *parser, const Key *key, Span spelling, Span value, uint64_t hash) {
-  Span kept = arena_copy_span(parser->pool, spelling);
-  Attribute *attribute = attribute_new(parser, parser->pool, key, (Span){0});
-  attribute->value = (Span){span_end(kept) - value.size, value.size};
-  if (memchr(value.data, '\r', value.size))
-    attribute->value = copy_without_carriage_returns(parser->pool, value);
-  attribute->elided = key->form == VALUE_LITERAL && memmem(value.data, value.size, "...", 3);
-  // Most computations have one caller, so remembering their names would only fill the table.
-  if (key->form != VALUE_CALLEES)
-    memo_table_add(&parser->attributes, hash, kept, attribute);
-  return attribute;
+static const Attribute *add_clause(Parser *parser, const Key *key, Span spelling, Span value, uint64_t hash) {
+  Clause *clause = arena_take(parser->pool, sizeof *clause + spelling.size + 1);
+  Span kept = {memcpy(clause->text, spelling.data, spelling.size), spelling.size};
+  clause->text[spelling.size] = '\0';
+  clause->key_bit = key->bit;
+  clause->attribute = (Attribute){
+      .key = key->field,
+      .value = memchr(value.data, '\r', value.size) ? copy_without_carriage_returns(parser->pool, value)
+                                                    : (Span){span_end(kept) - value.size, value.size},
+      .id = parser->attribute_count++,
+      .key_id = key->id,
+      .elided = key->form == VALUE_LITERAL && memmem(value.data, value.size, "...", 3),
+  };
+  memo_table_add(&parser->attributes, hash, kept, clause);
+  return &clause->attribute;
 }
 
 const Attribute *attribute_of_content(Parser *parser, const Key *key, Span value) {
   uint64_t hash = content_hash(key, value);
   const Attribute *known = memo_table_find(&parser->attributes, hash, value);
-  return known ? known : add_attribute(parser, key, value, value, hash);
-}
-
-static const Attribute *attribute_of_spelling(Parser *parser, const Key *key, Span spelling, Span value,
-                                              Place place) {
-  uint64_t hash = key->form == VALUE_CALLEES ? 0 : hash_text(spelling);
-  const Attribute *known =
-      key->form == VALUE_CALLEES ? NULL : memo_table_find(&parser->attributes, hash, spelling);
-  if (known)
-    return known;
-  Attribute *attribute = add_attribute(parser, key, spelling, value, hash);
-  if (key->form == VALUE_CALLEES ||
-      (key->form == VALUE_PLAIN && !span_is(value, "true") && !span_is(value, "false")))
-    link_callees(parser, key, attribute, value, place);
-  return attribute;
+  return known ? known : add_clause(parser, key, value, value, hash);
 }
 
 // Up to white space, a comma, a comment or a closing bracket that is outside all brackets and strings.
@@ -220,39 +175,21 @@ static inline Key *parse_key(Parser *parser, size_t list) {
   return key;
 }
 
-const Attribute *attribute_of_callee(Parser *parser, const Key *key, Span name, uint32_t callee) {
-  Attribute *attribute = attribute_new(parser, parser->pool, key, (Span){0});
-  attribute->value = arena_copy_span(parser->pool, name);
-  set_callees(parser, attribute, &callee, 1);
-  return attribute;
-}
-
-// A key that we don't know may also name instructions. They become the operands of an implied tuple with that
-// key, which the instruction waits for, so that they count as edges and in their order.
-static bool link_instructions(Parser *parser, const Key *key, Span value, Place place) {
-  Builder *builder = parser->builder;
-  IndexVector *named = &parser->callees;
-  if (key->form != VALUE_PLAIN || !(span_starts_with(value, "%") || span_starts_with(value, "{%")) ||
-      resolve_names(&builder->name_table, value, named).data)
+static bool take_plain_value(Parser *parser, const Key *key, const char *start, Span value,
+                             const Attribute **attribute) {
+  Span spelling = span_between(start, span_end(value));
+  uint64_t hash = key->skipped ? 0 : hash_text(spelling);
+  *attribute = key->skipped ? NULL : memo_table_find(&parser->attributes, hash, spelling);
+  if (*attribute)
+    return true;
+  if (may_hold_references(parser, key, value))
     return false;
-  scanner_need_everything(&parser->scanner);
-  Instruction tuple = instruction_at(place);
-  tuple.shape = &omitted_shape;
-  tuple.opcode_id = OP_TUPLE;
-  tuple.operand_count = (uint32_t)named->count;
-  for (size_t i = 0; i < named->count; i++)
-    builder_push_link(builder, named->items[i]);
-  const Attribute *label = attribute_new(parser, parser->pool, key, SPAN("{}"));
-  builder_push_link(builder, builder_add_aside(parser, tuple, label, (Span){0}));
+  *attribute = key->skipped ? NULL : add_clause(parser, key, spelling, value, hash);
   return true;
 }
 
-static const Attribute *as_text(Parser *parser, const Key *key, Span value) {
-  Text name = {0};
-  text_format(&name, "text:%s", key->name.data);
-  key = key_named(parser, text_span(&name));
-  VECTOR_FREE(name);
-  return attribute_of_content(parser, key, value);
+bool parse_plain_value(Parser *parser, const Key *key, const char *start, const Attribute **attribute) {
+  return take_plain_value(parser, key, start, skip_value(&parser->scanner, key->form), attribute);
 }
 
 uint32_t parse_attribute(Parser *parser, size_t list) {
@@ -271,16 +208,11 @@ uint32_t parse_attribute(Parser *parser, size_t list) {
   }
   Place place = scanner->here;
   Span value = skip_value(scanner, key->form);
-  if (link_instructions(parser, key, value, place))
-    return 1;
-  if (key->skipped)
-    return 0;
-  const Attribute *attribute =
-      attribute_of_spelling(parser, key, span_between(start, span_end(value)), value, place);
-  builder_push_attribute(parser->builder, attribute);
-  // XLA's names have a `%` or a number. A plain word may only happen to be a computation's name too.
-  if (attribute->calls && key->form == VALUE_PLAIN && !strpbrk(attribute->value.data, "%."))
-    builder_push_attribute(parser->builder, as_text(parser, key, attribute->value));
+  const Attribute *attribute = NULL;
+  if (!take_plain_value(parser, key, start, value, &attribute))
+    return add_references(parser, key, value, place);
+  if (attribute)
+    builder_push_attribute(parser->builder, attribute);
   return 0;
 }
 

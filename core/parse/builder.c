@@ -4,7 +4,7 @@
 #include "base/failure.h"
 #include "parse/builder.h"
 
-enum { LARGE_BLOCK = 256 << 10, ROOM_AHEAD = 16 };
+enum { LARGE_BLOCK = 256 << 10 };
 
 Span parser_padded(Parser *parser, Span text) {
   parser->text.count = 0;
@@ -25,37 +25,6 @@ void parser_check_attribute_count(Parser *parser, size_t count) {
     scanner_fail(&parser->scanner, parser->scanner.here, "past the limit of %d attributes", MAX_ATTRIBUTES);
 }
 
-// For an instruction with so long a name and so many links, and for some usual ones after it.
-static void reserve(Builder *builder, size_t name_size, size_t link_count) {
-  VECTOR_RESERVE(builder->instructions, ROOM_AHEAD + 1);
-  VECTOR_RESERVE(builder->names, name_size + (size_t)ROOM_AHEAD * (SHORT_TEXT + 1));
-  VECTOR_RESERVE(builder->links, link_count + (size_t)ROOM_AHEAD * USUAL_LINKS);
-  name_table_reserve(&builder->name_table, ROOM_AHEAD);
-  size_t room = builder->instructions.count + ROOM_AHEAD;
-  builder->room = room < MAX_NAMES ? room : MAX_NAMES;
-}
-
-void builder_prepare(Parser *parser, Instruction *instruction, Span name) {
-  Builder *builder = parser->builder;
-  size_t count = builder->instructions.count;
-  if (count == MAX_NAMES || builder->attributes.count - instruction->first_attribute > MAX_ATTRIBUTES)
-    builder_refuse(parser, instruction, name);
-  for (size_t i = instruction->first_attribute; builder->is_unusual && i < builder->attributes.count; i++) {
-    instruction->calls |= builder->attributes.items[i]->calls;
-    parser->module->elided_count += builder->attributes.items[i]->elided;
-  }
-  builder->has_async |= is_generic_async(instruction->opcode_id);
-  builder->is_unusual = false;
-
-  size_t links = (size_t)instruction->operand_count + instruction->control_count;
-  if (count >= builder->room || links > USUAL_LINKS || name.size > SHORT_TEXT) {
-    reserve(builder, name.size, links);
-    memcpy(builder->names.items + builder->names.count, name.data, name.size);
-    memcpy(builder->links.items + builder->links.count,
-           builder->pending_links.items + builder->pending_links.count - links, links * sizeof(uint32_t));
-  }
-}
-
 void builder_open(Parser *parser, Span name, uint32_t line) {
   parser_check_depth(parser, parser->builder_depth);
   Builder **slot = &parser->builders[parser->builder_depth++];
@@ -63,21 +32,20 @@ void builder_open(Parser *parser, Span name, uint32_t line) {
   builder->name.count = builder->instructions.count = builder->names.count = builder->links.count = 0;
   builder->attributes.count = builder->settled_attributes = builder->pending_links.count = 0;
   builder->shorthands.count = 0;
-  builder->marked_entry = builder->has_async = builder->is_unusual = false;
+  builder->marked_entry = builder->has_async = false;
   builder->implied = name.data == NULL;
   builder->result = NULL;
   builder->root = NO_INDEX;
   builder->line = line;
   builder->next_callee = 0;
   name_table_clear(&builder->name_table);
-  reserve(builder, 0, 0);
-  VECTOR_RESERVE(builder->pending_links, USUAL_LINKS);
+  VECTOR_RESERVE(builder->links, 1);
   VECTOR_RESERVE(builder->attributes, 1);
   if (builder->implied)
     return;
   text_append(&builder->name, name);
-  builder->name_hash = hash_name(name);
-  name_table_prefetch(&parser->computation_names, builder->name_hash);
+  builder->name_hash = hash_text(name);
+  __builtin_prefetch(name_bucket(&parser->computation_names, builder->name_hash));
 }
 
 void builder_free(Builder *builder) {
@@ -94,17 +62,33 @@ void builder_free(Builder *builder) {
   free(builder);
 }
 
-void builder_refuse(Parser *parser, const Instruction *instruction, Span name) {
-  const Builder *builder = parser->builder;
+static void define_instruction_name(Parser *parser, const Instruction *instruction, Span name) {
+  Builder *builder = parser->builder;
   const char *file = parser->scanner.name;
-  if (name_table_find(&builder->name_table, hash_name(name)) != NO_INDEX)
-    fail("%s:%u:%u: the name '%.*s' is already taken in this computation", file, instruction->line,
-         instruction->column, SPAN_FORMAT(span_clip(name, 200)));
   if (builder->instructions.count == MAX_NAMES)
     fail("%s:%u:%u: past the limit of %d instructions in a computation", file, instruction->line,
          instruction->column, MAX_NAMES);
-  fail("%s:%u:%u: past the limit of %d attributes", file, instruction->line, instruction->column,
-       MAX_ATTRIBUTES);
+  name_table_reserve(&builder->name_table);
+  if (!name_table_add(&builder->name_table, hash_text(name)))
+    fail("%s:%u:%u: the name '%.*s' is already taken in this computation", file, instruction->line,
+         instruction->column, SPAN_FORMAT(span_clip(name, 200)));
+  text_append(&builder->names, name);
+  VECTOR_PUSH(builder->names, '\0');
+}
+
+static void settle_attributes(Parser *parser, Instruction *instruction) {
+  Builder *builder = parser->builder;
+  size_t first = builder->settled_attributes, count = builder->attributes.count - first;
+  if (count > MAX_ATTRIBUTES)
+    fail("%s:%u:%u: past the limit of %d attributes", parser->scanner.name, instruction->line,
+         instruction->column, MAX_ATTRIBUTES);
+  instruction->first_attribute = (uint32_t)first;
+  instruction->attribute_count = (uint8_t)count;
+  for (size_t i = first; i < first + count; i++) {
+    instruction->calls |= builder->attributes.items[i]->calls;
+    parser->module->elided_count += builder->attributes.items[i]->elided;
+  }
+  builder->settled_attributes = first + count;
 }
 
 // No name in a dump starts with `#`.
@@ -113,18 +97,26 @@ static Span made_up_name(Parser *parser, size_t number) {
   return parser_padded(parser, (Span){name, (size_t)snprintf(name, sizeof name, "#%zu", number)});
 }
 
-uint32_t builder_add_copy(Parser *parser, const Instruction *instruction, Span name) {
+uint32_t builder_add(Parser *parser, const Instruction *instruction, Span name) {
   Builder *builder = parser->builder;
-  *builder_next(builder) = *instruction;
-  builder->is_unusual |= is_generic_async(instruction->opcode_id);
-  size_t links = (size_t)instruction->operand_count + instruction->control_count;
-  return builder_add(parser, builder, links, name, hash_name(name));
+  Instruction added = *instruction;
+  added.name_offset = (uint32_t)builder->names.count;
+  added.first_link = (uint32_t)builder->links.count;
+  settle_attributes(parser, &added);
+  define_instruction_name(parser, &added, name);
+  size_t links = (size_t)added.operand_count + added.control_count;
+  builder->pending_links.count -= links;
+  for (size_t i = 0; i < links; i++)
+    VECTOR_PUSH(builder->links, builder->pending_links.items[builder->pending_links.count + i]);
+  builder->has_async |= is_generic_async(added.opcode_id);
+  VECTOR_PUSH(builder->instructions, added);
+  return (uint32_t)builder->instructions.count - 1;
 }
 
 uint32_t builder_add_implied(Parser *parser, Instruction instruction, Span name) {
   instruction.implied = true;
   name = name.data ? name : made_up_name(parser, parser->builder->instructions.count);
-  return builder_add_copy(parser, &instruction, name);
+  return builder_add(parser, &instruction, name);
 }
 
 uint32_t builder_add_aside(Parser *parser, Instruction instruction, const Attribute *attribute, Span name) {
@@ -196,12 +188,13 @@ static void define_name(Parser *parser, Builder *builder) {
   if (builder->implied) {
     Span name = made_up_name(parser, index);
     text_append(&builder->name, name);
-    builder->name_hash = hash_name(name);
+    builder->name_hash = hash_text(name);
   }
   const char *name = text_span(&builder->name).data;
   if (index == MAX_NAMES)
     fail("%s:%u:1: past the limit of %d computations", parser->scanner.name, builder->line, MAX_NAMES);
-  name_table_reserve(&parser->computation_names, 1);
+  note_computation_name(parser, builder->name_hash);
+  name_table_reserve(&parser->computation_names);
   if (!name_table_add(&parser->computation_names, builder->name_hash))
     fail("%s:%u:1: there already is a computation '%.200s'", parser->scanner.name, builder->line, name);
 }
@@ -220,6 +213,7 @@ uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut) {
   module->instruction_count += computation.instruction_count;
   module->entry = computation.marked_entry || !module->has_entry ? computation.index : module->entry;
   module->has_entry |= computation.marked_entry;
+  module->attribute_count = parser->attribute_count;
   if (parser->options.stream)
     parser->options.stream(parser->options.context, &computation);
   else

@@ -43,7 +43,7 @@ static uint32_t parse_tuple_element(Parser *parser, uint32_t tuple, Place place)
     scanner_expected(scanner, "a tuple index after '#'");
   scanner->here.at = rest.data;
   Span name = span_between(place.at + (*place.at == '%'), rest.data);
-  uint32_t known = name_table_find(&builder->name_table, hash_name(name));
+  uint32_t known = name_table_find(&builder->name_table, hash_text(name));
   if (known != NO_INDEX)
     return known;
 
@@ -74,7 +74,7 @@ static uint32_t resolve_unknown_name(Parser *parser, Span name, const Shape *sta
 // reference: name ('#' integer)*
 static uint32_t resolve(Parser *parser, Span name, const Shape *stated_shape, Place place) {
   Scanner *scanner = &parser->scanner;
-  uint32_t index = name_table_find(&parser->builder->name_table, hash_name(name));
+  uint32_t index = name_table_find(&parser->builder->name_table, hash_text(name));
   if (__builtin_expect(index == NO_INDEX, 0))
     index = resolve_unknown_name(parser, name, stated_shape, place);
   for (int depth = 0; *scanner->here.at == '#'; depth++) {
@@ -106,7 +106,7 @@ static uint32_t parse_nested_instruction(Parser *parser, const Shape *shape, Pla
 }
 
 // operand: [shape] (reference | operation)
-uint32_t parse_operand(Parser *parser) {
+static uint32_t parse_operand(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   char first = scanner_peek(scanner);
   const Shape *shape = NULL;
@@ -138,7 +138,7 @@ uint32_t parse_control_predecessors(Parser *parser) {
 }
 
 // What a constant or a parameter has between its parentheses.
-void parse_content(Parser *parser, const Key *key) {
+const Attribute *parse_content(Parser *parser, const Key *key) {
   Scanner *scanner = &parser->scanner;
   Place place = scanner->here;
   scanner_skip_brackets(scanner);
@@ -151,8 +151,7 @@ void parse_content(Parser *parser, const Key *key) {
     scanner_fail(scanner, place, "the constant has no value");
   if (key == parser->parameter_key && (!value_integer(content, &number) || number < 0))
     scanner_fail(scanner, place, "expected a parameter's number between the parentheses");
-  const Attribute *attribute = attribute_of_content(parser, key, content);
-  builder_push_attribute(parser->builder, attribute);
+  return attribute_of_content(parser, key, content);
 }
 
 // operation: opcode '(' (operand % ',' | literal | integer) ')'
@@ -161,7 +160,8 @@ static SpelledOpcode parse_operation(Parser *parser, Instruction *instruction) {
   SpelledOpcode opcode = parse_opcode(parser);
   instruction->opcode_id = opcode.id;
   if (opcode.id == OP_CONSTANT || opcode.id == OP_PARAMETER) {
-    parse_content(parser, opcode.id == OP_CONSTANT ? parser->literal_key : parser->parameter_key);
+    const Key *key = opcode.id == OP_CONSTANT ? parser->literal_key : parser->parameter_key;
+    builder_push_attribute(parser->builder, parse_content(parser, key));
     return opcode;
   }
   scanner->here.at++;
@@ -195,7 +195,7 @@ void parse_instruction(Parser *parser) {
 
   if (opcode.wrapped != NOT_WRAPPED)
     async_note_shorthand(parser, opcode);
-  uint32_t index = builder_add_copy(parser, &instruction, name);
+  uint32_t index = builder_add(parser, &instruction, name);
   if (is_root && builder->root != NO_INDEX)
     scanner_fail(scanner, place, "this computation already has a ROOT");
   builder->root = is_root ? index : builder->root;

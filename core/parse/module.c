@@ -1,9 +1,6 @@
 // Modules and computations. The text is read in steps, each of which can be started again (see scanner.h).
 #include "base/failure.h"
-#include "parse/parser.h"
-
-// When streaming, shapes and attributes are forgotten between computations once they fill this much.
-enum { STREAM_POOL_SIZE = 4 << 20 };
+#include "parse/builder.h"
 
 static AttributeList keep_loose_attributes(Parser *parser) {
   AttributeVector *loose = &parser->loose_attributes;
@@ -136,17 +133,6 @@ uint32_t parse_inline_computation(Parser *parser) {
   return builder_close(parser, (AttributeList){0}, false);
 }
 
-static void forget_pool(Parser *parser) {
-  arena_reset(&parser->own_pool);
-  memo_table_clear(&parser->shapes);
-  memo_table_clear(&parser->attributes);
-  memo_table_clear(&parser->heads);
-  memo_table_clear(&parser->clauses);
-  parser->forecasts = NULL;
-  parser->parameter_numbers.count = 0;
-  parser->module->attribute_count = 0;
-}
-
 // body: instruction+ '}' (',' key '=' value)*
 static void parse_body(Parser *parser) {
   Scanner *scanner = &parser->scanner;
@@ -161,11 +147,7 @@ static void parse_body(Parser *parser) {
   parse_loose_attributes(parser);
   builder_close(parser, keep_loose_attributes(parser), false);
   parser->phase = BETWEEN_COMPUTATIONS;
-  if (parser->options.stream &&
-      parser->own_pool.total + parser->attributes.entries.count * 8 * sizeof(MemoEntry) > STREAM_POOL_SIZE) {
-    forget_pool(parser);
-    parser->options.forget(parser->options.context);
-  }
+  vocabulary_end_computation(parser);
 }
 
 static void drop_unfinished_instruction(Parser *parser) {
@@ -216,14 +198,10 @@ void parse_module(Parser *parser, Source source, const ParseOptions *options, Mo
   parser->lone_instruction = false;
   parser->builder = NULL;
   parser->builder_depth = parser->operand_depth = 0;
-  parser->pool = options->stream ? &parser->own_pool : &module->arena;
-  forget_pool(parser);
-  memo_table_clear(&parser->keys);
+  vocabulary_start_module(parser);
   memo_table_clear(&parser->opcodes);
   name_table_clear(&parser->computation_names);
   parser->root_opcodes.count = 0;
-  parser->literal_key = key_named(parser, SPAN("literal"));
-  parser->parameter_key = key_named(parser, SPAN("parameter_number"));
   module->path = arena_copy_span(&module->arena, span_of(source_name(source))).data;
   module->name = SPAN("");
 
@@ -233,6 +211,7 @@ void parse_module(Parser *parser, Source source, const ParseOptions *options, Mo
     parse_partial(parser);
   else
     parse_steps(parser);
+  vocabulary_end_module(parser);
   module->last_line = parser->scanner.here.line;
   scanner_close(&parser->scanner);
 }
@@ -256,17 +235,11 @@ void parser_free(Parser *parser) {
     builder_free(parser->builders[i]);
   name_table_free(&parser->computation_names);
   VECTOR_FREE(parser->root_opcodes);
-  arena_free(&parser->own_pool);
+  vocabulary_free(parser);
   arena_free(&parser->scratch);
-  memo_table_free(&parser->shapes);
-  memo_table_free(&parser->attributes);
-  memo_table_free(&parser->heads);
-  memo_table_free(&parser->clauses);
-  memo_table_free(&parser->keys);
   memo_table_free(&parser->opcodes);
   VECTOR_FREE(parser->loose_attributes);
   VECTOR_FREE(parser->callees);
-  VECTOR_FREE(parser->parameter_numbers);
   VECTOR_FREE(parser->text);
   VECTOR_FREE(parser->message);
   free(parser);

@@ -12,6 +12,9 @@ typedef struct {
   // Instruction attributes that nobody will look at, by key. They are checked and left out.
   bool (*skips)(void *context, Span key);
   void *context;
+  // Streamed modules in a row with one value here share their attributes and ids, until `forget` is called.
+  // `skips` must answer alike for them.
+  const void *vocabulary;
   bool partial; // the text may stop anywhere: keep the instructions that are whole
 } ParseOptions;
 

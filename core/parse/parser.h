@@ -18,12 +18,17 @@ typedef enum {
   VALUE_DEVICE_GROUPS,
 } ValueForm;
 
+enum { KEY_BITS = 64 };
+
 typedef struct {
   Span name, field; // as written, and as rules know it
   uint32_t id;
+  uint32_t calling_id; // the id that all its attributes share, when they name computations
   ValueForm form;
   bool skipped;
-  size_t last_list; // the attribute list that it was last seen in, to find a repeat
+  // To find a repeat:
+  size_t last_list; // the attribute list that the grammar last saw it in
+  uint64_t bit;     // for the shortcuts; late keys share one
 } Key;
 
 typedef struct {
@@ -61,36 +66,33 @@ typedef struct {
   size_t settled_attributes; // those of whole instructions
   IndexVector pending_links; // of instructions that are not whole yet
   VECTOR(Shorthand) shorthands;
-  size_t room;     // up to this many instructions, a usual one needs no check of capacity
-  bool is_unusual; // the next instruction calls, has an elided constant, or is asynchronous
   bool has_async;
   uint32_t next_callee; // the computation after the latest that it calls
 } Builder;
 
-// An instruction's text from its shape to the `(` before its operands.
+// An instruction's shape and opcode.
 typedef struct {
   const Shape *shape;
   const Key *content; // of a constant or a parameter
   uint32_t size;
-  uint16_t opcode_id, salt;
+  uint16_t opcode_id;
   char text[];
 } Head;
 
-// The text of one attribute, from the `, ` before it.
+// An attribute that means the same wherever it stands.
 typedef struct {
-  const Attribute *attribute; // NULL for the start of a group that is skipped
-  Key *key;
-  size_t size;
+  Attribute attribute;
+  uint64_t key_bit;
   char text[];
 } Clause;
 
-enum { FORECAST_CLAUSES = 7, FORECASTS = 4096, HISTORY_SHIFT = 2 };
-
-// What the next line was made of when the last few were as they are now.
+// The start of the group that was last skipped, such as `, metadata={`.
 typedef struct {
-  const Head *head;
-  const Clause *clauses[FORECAST_CLAUSES];
-} Forecast;
+  char text[SIMD_STRIDE];
+  size_t size;
+  uint32_t bytes; // a bit for each
+  uint64_t key_bit;
+} SkippedGroup;
 
 typedef enum { IN_HEADER, BETWEEN_COMPUTATIONS, IN_COMPUTATION } Phase;
 
@@ -105,20 +107,33 @@ struct Parser {
   int builder_depth, operand_depth;
   NameTable computation_names;
   VECTOR(uint16_t) root_opcodes; // by computation
-  Arena *pool; // holds shapes and attributes: the module's arena, or `own_pool` when streaming
-  Arena own_pool, scratch;
-  MemoTable shapes, attributes, keys, opcodes;
-  Key *literal_key, *parameter_key;
+  Arena scratch;
+  MemoTable opcodes;
   bool takes_shortcuts;
-  MemoTable heads, clauses;
-  Forecast *forecasts, late_forecast;
-  uint32_t history; // of the last few lines
-  size_t list_count;
+
+  // What has been read so far (see vocabulary.c).
+  Arena *pool;      // holds it: the module's arena, or `own_pool` when streaming
+  Arena *call_pool; // holds the attributes that name computations
+  Arena own_pool, own_call_pool;
+  MemoTable shapes, attributes, keys, heads;
   AttributeVector parameter_numbers; // by number; NULL where it is not known
-  AttributeVector loose_attributes;  // a header's or a computation's
+  NameTable plain_words;             // in those attributes, and so far not the names of computations
+  Key *literal_key, *parameter_key;
+  SkippedGroup skipped;
+  uint32_t attribute_count;
+  const void *served; // the `vocabulary` of the options, while another module can use all this
+
+  size_t list_count;
+  AttributeVector loose_attributes; // a header's or a computation's
   IndexVector callees;
   Text text, message;
 };
+
+// vocabulary.c
+void vocabulary_start_module(Parser *parser);
+void vocabulary_end_computation(Parser *parser);
+void vocabulary_end_module(Parser *parser);
+void vocabulary_free(Parser *parser);
 
 // shape_syntax.c
 // On failure, gives NULL and what was expected where `rest` then starts. With a parser, the text is in its
@@ -129,6 +144,8 @@ const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser 
 // NULL, with nothing taken, when no shape starts here.
 const Shape *parse_optional_shape(Parser *parser);
 const Shape *parse_shape(Parser *parser);
+// NULL unless one starts here and ends at `end`, which is at a space before an opcode.
+const Shape *parse_shape_up_to(Parser *parser, const char *end);
 extern const Shape omitted_shape;
 // Takes a tuple's element from the front of `rest`, if it is spelt like an earlier shape.
 const Shape *shape_recall_element(Parser *parser, Span *rest);
@@ -143,19 +160,28 @@ const Attribute *attribute_of_content(Parser *parser, const Key *key, Span value
 HOT_INLINE uint64_t content_hash(const Key *key, Span value) {
   return hash_text(value) + key->id + 1; // apart from other keys' and from spellings
 }
-// One that names a single computation.
-const Attribute *attribute_of_callee(Parser *parser, const Key *key, Span name, uint32_t callee);
 Attribute *attribute_new(Parser *parser, Arena *arena, const Key *key, Span value);
+// The value of a key that starts at `start`. The attribute is NULL when it is skipped. False, at the value's
+// end, when the value may name instructions or computations.
+bool parse_plain_value(Parser *parser, const Key *key, const char *start, const Attribute **attribute);
 // Reads one `key=value` of the numbered list. Gives the count of control predecessors that it added to the
 // builder's pending links.
 uint32_t parse_attribute(Parser *parser, size_t list);
 // All of a header's or a computation's, into `loose_attributes`.
 void parse_loose_attributes(Parser *parser);
 
+// references.c
+// One that names a single computation.
+const Attribute *attribute_of_callee(Parser *parser, const Key *key, Span name, uint32_t callee);
+// False when the value is sure to be text, until a computation that it could name is defined.
+bool may_hold_references(Parser *parser, const Key *key, Span value);
+// Adds the attribute to the instruction that is being read. Gives the count of control predecessors.
+uint32_t add_references(Parser *parser, const Key *key, Span value, Place place);
+void note_computation_name(Parser *parser, uint64_t hash);
+
 // instruction.c
 void parse_instruction(Parser *parser);
-uint32_t parse_operand(Parser *parser);
-void parse_content(Parser *parser, const Key *key);
+const Attribute *parse_content(Parser *parser, const Key *key);
 uint32_t parse_control_predecessors(Parser *parser);
 
 // shortcuts.c
@@ -167,18 +193,6 @@ void parse_usual_instructions(Parser *parser);
 Span parser_padded(Parser *parser, Span text);
 void parser_check_depth(Parser *parser, int depth);
 void parser_check_attribute_count(Parser *parser, size_t count);
-// A name must be padded. Where its data is NULL, one is made up.
-void builder_open(Parser *parser, Span name, uint32_t line);
-uint32_t builder_add_copy(Parser *parser, const Instruction *instruction, Span name);
-uint32_t builder_add_implied(Parser *parser, Instruction instruction, Span name);
-// One with a single attribute, which goes before the instruction that is being read.
-uint32_t builder_add_aside(Parser *parser, Instruction instruction, const Attribute *attribute, Span name);
-// Takes its shape and place from `like`.
-uint32_t builder_add_parameter(Parser *parser, Instruction like, uint32_t number, Span name);
-// Hands the computation to the module, and gives its index.
-uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut);
-void builder_free(Builder *builder);
-Computation builder_view(const Builder *builder);
 
 // async.c
 SpelledOpcode async_shorthand(Parser *parser, Span name);

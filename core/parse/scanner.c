@@ -182,12 +182,28 @@ HOT_INLINE void skip_nested(Scanner *scanner, char open, char close, bool blob) 
   }
 }
 
+// All that can matter between two brackets of one kind, with some that costs nothing to include.
+HOT_INLINE Bytes in_braces(const char *at) {
+  Bytes bytes = simd_load(at);
+  return ~simd_in_range(bytes, '0', 'z') & (bytes != ' ') & (bytes != ',');
+}
+
+HOT_INLINE Bytes in_parentheses(const char *at) {
+  Bytes bytes = simd_load(at);
+  return ((bytes < ',') & (bytes != ' ')) | (bytes == '/');
+}
+
 void scanner_skip_brackets(Scanner *scanner) {
-  char open = *scanner->here.at;
-  if (open == '{')
-    skip_nested(scanner, '{', '}', false);
+  const char *inside = scanner->here.at + 1;
+  char open = inside[-1], close = open == '{' ? '}' : open == '(' ? ')' : ']';
+  // Most hold nothing that needs a look.
+  const char *first = open == '{'   ? simd_find(inside, in_braces)
+                      : open == '(' ? simd_find(inside, in_parentheses)
+                                    : "";
+  if (*first == close)
+    scanner->here.at = first + 1;
   else
-    skip_nested(scanner, open, open == '(' ? ')' : ']', false);
+    skip_nested(scanner, open, close, false);
 }
 
 void scanner_skip_blob(Scanner *scanner) {

@@ -89,6 +89,15 @@ const Shape *parse_optional_shape(Parser *parser) {
   return starts_shape(start.at) ? read_new_spelling(parser) : NULL;
 }
 
+const Shape *parse_shape_up_to(Parser *parser, const char *end) {
+  Span text = span_between(parser->scanner.here.at, end);
+  const Shape *shape = memo_table_find(&parser->shapes, hash_text(text), text);
+  if (shape || !starts_shape(text.data))
+    return shape;
+  shape = read_new_spelling(parser);
+  return parser->scanner.here.at == end ? shape : NULL;
+}
+
 const Shape *parse_shape(Parser *parser) {
   const Shape *shape = parse_optional_shape(parser);
   if (!shape)

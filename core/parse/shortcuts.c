@@ -1,177 +1,169 @@
 // Instructions as XLA prints them, read at several times the grammar's speed.
 //
-// A dump says the same few things over and over, and mostly in the same order. So a line's head and each of
-// its attributes is first compared with what came at this point before. Failing that, XLA's spacing suggests
-// where it ends, and that text is looked up among what the grammar has read. This file decides nothing
-// itself: a piece that it does not find goes to the production that is responsible for it.
+// A dump says the same few things over and over. XLA's spacing suggests where a line's head and each of its
+// attributes end, and that text is looked up among what the grammar has read. This file decides nothing
+// itself: a new piece goes to the production that is responsible for it, and any other doubt leaves the whole
+// line to the grammar.
 #include "parse/builder.h"
+#include "parse/landmarks.h"
 
 #define OUT_OF_LINE __attribute__((noinline)) static
 
-// Blanks, and the punctuation that follows an opcode or an operand.
-HOT_INLINE Bytes separators(const char *at) {
-  return simd_load(at) < '-';
+// Room is made for some lines at a time: for all their attributes, a short name, and the operands that one
+// step finds.
+enum { LINES_AHEAD = 32, NEAR_OPERANDS = DOUBLE_STRIDE / 4 + 1, LINE_ATTRIBUTES = KEY_BITS + 2 };
+enum { DEEPEST_INDENT = 64 };
+
+// A line is written after the builder's last items, where room has been made. What a line that is given up
+// leaves of its name and links does no harm there.
+HOT_INLINE Instruction *next_instruction(Builder *builder) {
+  return &builder->instructions.items[builder->instructions.count];
 }
 
-// The end of the line, or the `, ` before a key.
-HOT_INLINE Bytes attribute_ends(const char *at) {
-  Bytes bytes = simd_load(at);
-  return (bytes <= '\r') |
-         ((bytes == ',') & (simd_load(at + 1) == ' ') & simd_in_range(simd_load(at + 2), 'a', 'z'));
+HOT_INLINE void add_near_link(Builder *builder, uint32_t index) {
+  builder->links.items[builder->links.count++] = index;
 }
 
-// The end of the line, or the `) ` after a tuple's shape.
-HOT_INLINE Bytes tuple_ends(const char *at) {
-  Bytes bytes = simd_load(at);
-  return (bytes <= '\r') | ((bytes == ')') & (simd_load(at + 1) == ' '));
+HOT_INLINE void add_link(Builder *builder, uint32_t index) {
+  VECTOR_RESERVE(builder->links, 1 + (size_t)LINES_AHEAD * NEAR_OPERANDS);
+  add_near_link(builder, index);
 }
 
-HOT_INLINE Bytes quotes(const char *at) {
-  return simd_load(at) == '"';
+HOT_INLINE void add_attribute(Builder *builder, const Attribute *attribute) {
+  builder->attributes.items[builder->attributes.count++] = attribute;
 }
 
-// Braces, backslashes and control bytes, with a few others that cost nothing to include.
-HOT_INLINE Bytes group_marks(const char *at) {
-  Bytes bytes = simd_load(at);
-  return ((Bytes)((UnsignedBytes)bytes + (127 - 'z')) < ' ' + (127 - 'z')) | (bytes == '\\');
-}
-
-HOT_INLINE uint64_t double_stride_bits(const char *at, ByteClass test) {
-  return simd_stride_bits(at, test) | (uint64_t)simd_stride_bits(at + SIMD_STRIDE, test) << SIMD_STRIDE;
-}
-
-// Just past the closing brace of a group that has no group or line break in it; NULL for any other.
-HOT_INLINE const char *flat_group_end(const char *at) {
-  for (uint64_t quotes_passed = 0;;) {
-    uint64_t marks = double_stride_bits(at, group_marks);
-    quotes_passed ^= double_stride_bits(at, quotes) & (marks ^ (marks - 1));
-    if (!marks) {
-      at += (ptrdiff_t)2 * SIMD_STRIDE;
-      continue;
-    }
-    at += __builtin_ctzll(marks);
-    if (LIKELY(!__builtin_parityll(quotes_passed)))
-      return *at == '}' ? at + 1 : NULL;
-    at += *at == '\\';
-    if ((unsigned char)*at++ < ' ')
-      return NULL;
-  }
-}
-
-OUT_OF_LINE void *look_up(const MemoTable *table, const char *start, const char *end) {
+HOT_INLINE void *look_up(const MemoTable *table, const char *start, const char *end) {
   Span text = span_between(start, end);
   return memo_table_find(table, hash_text(text), text);
 }
 
-// A Head or a Clause, with its text at `offset`.
-static void *remember(Parser *parser, MemoTable *table, size_t offset, const char *start, const char *end) {
-  Span text = span_between(start, end);
-  char *piece = arena_allocate(parser->pool, 1, offset + text.size);
-  memo_table_add(table, hash_text(text), (Span){memcpy(piece + offset, start, text.size), text.size}, piece);
-  return piece;
+// Puts the scanner at a piece of the line, for one of the grammar's productions.
+static void point_at(Parser *parser, const char *at) {
+  parser->scanner.here = parser->scanner.committed;
+  parser->scanner.here.at = at;
 }
 
-// NULL unless the grammar has read this shape and this opcode.
-OUT_OF_LINE const Head *find_head(Parser *parser, const char *at) {
-  const char *blank = *at == '(' ? simd_find(at, tuple_ends) + 1 : simd_word_end(at);
-  const char *open = blank[-1] && *blank == ' ' ? simd_find(blank + 1, separators) : "";
-  if (*open != '(')
-    return NULL;
-  Head *head = look_up(&parser->heads, at, open + 1);
-  if (head)
-    return head;
+// Where that production stopped; NULL if on another line.
+static const char *place_reached(const Parser *parser) {
+  return parser->scanner.here.line == parser->scanner.committed.line ? parser->scanner.here.at : NULL;
+}
+
+// NULL unless the grammar has read this opcode.
+static const Head *learn_head(Parser *parser, const char *at, const char *blank, const char *open) {
   const SpelledOpcode *opcode = look_up(&parser->opcodes, blank + 1, open);
   if (!opcode || is_generic_async(opcode->id))
     return NULL;
-  parser->scanner.here.at = at;
-  const Shape *shape = parse_optional_shape(parser);
-  if (!shape || parser->scanner.here.at != blank)
+  point_at(parser, at);
+  const Shape *shape = parse_shape_up_to(parser, blank);
+  if (!shape)
     return NULL;
-  head = remember(parser, &parser->heads, offsetof(Head, text), at, open + 1);
+  Span text = span_between(at, open);
+  Head *head = arena_take(parser->pool, sizeof *head + text.size);
   head->shape = shape;
   head->content = opcode->id == OP_CONSTANT    ? parser->literal_key
                   : opcode->id == OP_PARAMETER ? parser->parameter_key
                                                : NULL;
-  head->size = (uint32_t)(open + 1 - at);
+  head->size = (uint32_t)text.size;
   head->opcode_id = opcode->id;
-  head->salt = (uint16_t)hash_text(span_between(at, open));
+  memo_table_add(&parser->heads, hash_text(text), (Span){memcpy(head->text, at, text.size), text.size}, head);
   return head;
 }
 
-// NULL unless the grammar has read this attribute, or skips its key.
-OUT_OF_LINE const Clause *find_clause(Parser *parser, const char *at) {
-  const char *start = at + 2, *equals = at[1] == ' ' ? simd_name_end(start) : "";
-  Key *key = *equals == '=' ? look_up(&parser->keys, start, equals) : NULL;
-  if (!key || (key->skipped && (key->form != VALUE_BLOB || equals[1] != '{')))
+// For a head that is new, or whose end was guessed wrong.
+OUT_OF_LINE const Head *find_head(Parser *parser, const char *at, const char *guess) {
+  const char *blank = shape_end(at), *open = blank ? simd_find(blank + 1, separators) : "";
+  if (*open != '(')
     return NULL;
-  bool varies = key->skipped || key->form == VALUE_CALLEES;
-  if (!varies && equals[1 + (equals[1] == '{')] == '%')
-    return NULL; // what these names stand for depends on the place
-  const char *end = varies ? equals + 1 + key->skipped : simd_find(equals, attribute_ends);
-  Clause *clause = look_up(&parser->clauses, at, end);
-  const Attribute *attribute = clause || varies ? NULL : look_up(&parser->attributes, start, end);
-  if (clause || !(varies || (attribute && !attribute->calls && attribute->key_id == key->id)))
-    return clause;
-  clause = remember(parser, &parser->clauses, offsetof(Clause, text), at, end);
-  clause->attribute = attribute;
-  clause->key = key;
-  clause->size = (size_t)(end - at);
-  return clause;
+  const Head *head = open == guess ? NULL : look_up(&parser->heads, at, open);
+  return head ? head : learn_head(parser, at, blank, open);
 }
 
-// Each function below starts at `at` and gives the place after its piece.
+// Each function below starts at `at` and gives the place after its piece, or NULL to give up the line.
 
-HOT_INLINE const char *take_name(const char *at, uint64_t *hash) {
-  // The search starts after the first byte, so that it need not wait to learn whether that is a `%`.
-  const char *end = UNLIKELY(*at <= ' ') ? at : simd_find(at + 1, separators);
-  *hash = hash_name(span_between(at + (*at == '%'), end));
-  return end;
-}
-
-HOT_INLINE const char *take_known_name(const NameTable *names, const char *at, uint32_t *index) {
-  uint64_t hash = 0;
-  const char *end = take_name(at, &hash);
-  *index = name_table_find(names, hash);
-  return end;
+HOT_INLINE const char *take_name(const NameTable *names, const char *at, uint32_t *index) {
+  const char *end = simd_find(at, separators);
+  *index = name_table_find(names, hash_text(span_between(at, end)));
+  return LIKELY(*index != NO_INDEX) ? end : NULL;
 }
 
 // Older releases print each operand's shape before it.
-OUT_OF_LINE const char *take_unusual_operand(Parser *parser, const char *at) {
-  Builder *builder = parser->builder;
-  const char *blank = simd_word_end(at);
-  uint32_t index = NO_INDEX;
-  const char *end = *blank == ' ' ? take_known_name(&builder->name_table, blank + 1, &index) : NULL;
-  Span shape = index == NO_INDEX ? SPAN("") : builder->instructions.items[index].shape->text;
-  if (!shape.size || at + shape.size != blank || !simd_equal_prefix(at, shape.data, shape.size) ||
-      (*end != ',' && *end != ')')) {
-    parser->scanner.here.at = at;
-    index = parse_operand(parser);
-    if (scanner_peek(&parser->scanner) != ',' && *parser->scanner.here.at != ')')
-      scanner_expected(&parser->scanner, "',' or ')' after an operand");
-    end = parser->scanner.here.at;
-  }
-  builder_push_link(builder, index);
-  return end;
+HOT_INLINE const char *take_shaped_operand(Parser *parser, const char *at, uint32_t *index) {
+  const Builder *builder = parser->builder;
+  const char *blank = shape_end(at);
+  const char *end = blank ? take_name(&builder->name_table, blank + 1 + (blank[1] == '%'), index) : NULL;
+  if (!end)
+    return NULL;
+  const Shape *shape = builder->instructions.items[*index].shape;
+  bool is_its_text =
+      at + shape->text.size == blank && simd_equal_prefix(at, shape->text.data, shape->text.size);
+  return LIKELY(is_its_text) || look_up(&parser->shapes, at, blank) == shape ? end : NULL;
 }
 
-HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const char *at) {
-  for (;;) {
+HOT_INLINE const char *take_operand(Parser *parser, const NameTable *names, const char *at, uint32_t *index) {
+  if (UNLIKELY(*at != '%')) {
+    at = *at == '/' ? index_comment_end(at) : at;
+    if (*at != '%' && (!is_name_start(*at) || *simd_name_end(at) == '['))
+      return take_shaped_operand(parser, at, index);
+    at -= *at != '%';
+  }
+  return take_name(names, at + 1, index);
+}
+
+OUT_OF_LINE const char *take_any_operands(Parser *parser, const char *at) {
+  Builder *builder = parser->builder;
+  for (;; at += 2) {
     uint32_t index = 0;
-    const char *end = take_known_name(&builder->name_table, at, &index);
-    if (LIKELY(index != NO_INDEX && (*end == ',' || *end == ')')))
-      builder_push_link(builder, index);
-    else
-      end = take_unusual_operand(parser, at);
+    at = take_operand(parser, &builder->name_table, at, &index);
+    if (UNLIKELY(!at))
+      return NULL;
+    add_link(builder, index);
+    if (*at == ')')
+      return at + 1;
+    if (UNLIKELY(memcmp(at, ", ", 2) != 0))
+      return NULL;
+  }
+}
+
+// The first few are found in one step, if they are only names.
+HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const char *first) {
+  if (UNLIKELY(*first != '%'))
+    return *first == ')' ? first + 1 : take_any_operands(parser, first);
+  const char *at = first;
+  for (uint64_t ends = double_stride_bits(first, operand_ends); LIKELY(ends); ends &= ends - 1) {
+    const char *end = first + __builtin_ctzll(ends);
+    uint32_t index = name_table_find(&builder->name_table, hash_text(span_between(at + 1, end)));
+    if (UNLIKELY(index == NO_INDEX))
+      return NULL;
+    add_near_link(builder, index);
     if (*end == ')')
       return end + 1;
     at = end + 2;
-    if (UNLIKELY(end[1] != ' '))
-      at--;
+    if (UNLIKELY(memcmp(end + 1, " %", 2) != 0))
+      return end[1] == ' ' ? take_any_operands(parser, at) : NULL;
   }
+  return take_any_operands(parser, at);
+}
+
+static const char *take_controls(Builder *builder, const char *at) {
+  Instruction *instruction = next_instruction(builder);
+  for (const char *before = "{%"; span_starts_with((Span){at, SIMD_STRIDE}, before); before = ", %") {
+    at += strlen(before);
+    Span name = span_between(at, simd_name_end(at));
+    uint32_t index = name_table_find(&builder->name_table, hash_text(name));
+    if (index == NO_INDEX)
+      return NULL;
+    add_link(builder, index);
+    instruction->control_count++;
+    at = span_end(name);
+    if (*at == '}')
+      return at + 1;
+  }
+  return NULL;
 }
 
 // NULL unless the digits are as XLA writes a parameter's number.
-static const Attribute *parameter_number(Parser *parser, Span digits) {
+HOT_INLINE const Attribute *parameter_number(Parser *parser, Span digits) {
   enum { MOST_DIGITS = 5 };
   size_t number = 0;
   if (digits.size == 0 || digits.size > MOST_DIGITS || (*digits.data == '0' && digits.size > 1))
@@ -189,7 +181,7 @@ static const Attribute *parameter_number(Parser *parser, Span digits) {
   return known->items[number];
 }
 
-// A short constant, or a parameter's number.
+// A constant's value, or a parameter's number.
 OUT_OF_LINE const char *take_content(Parser *parser, const char *at, const Key *key) {
   const char *end = simd_find(at, separators);
   Span content = span_between(at, end);
@@ -198,155 +190,211 @@ OUT_OF_LINE const char *take_content(Parser *parser, const char *at, const Key *
       : key == parser->parameter_key
           ? parameter_number(parser, content)
           : memo_table_find(&parser->attributes, content_hash(key, content), content);
-  if (LIKELY(attribute)) {
-    builder_push_attribute(parser->builder, attribute);
-    return end + 1;
+  if (!attribute) {
+    point_at(parser, at - 1);
+    attribute = parse_content(parser, key);
+    end = place_reached(parser);
+  } else {
+    end++;
   }
-  parser->scanner.here.at = at - 1;
-  parse_content(parser, key);
-  return parser->scanner.here.at;
+  add_attribute(parser->builder, attribute);
+  return attribute->elided ? NULL : end;
 }
 
-HOT_INLINE bool ends_attribute(const char *at) {
-  return at[0] == '\n' || (at[0] == ',' && at[1] == ' ' && at[2] >= 'a') || at[0] == '\r';
-}
-
-OUT_OF_LINE const char *take_callee(Parser *parser, const char *at, const Key *key) {
+HOT_INLINE const char *take_callee(Parser *parser, const char *at, const Key *key) {
+  Builder *builder = parser->builder;
   const NameTable *names = &parser->computation_names;
-  uint64_t hash = 0;
-  const char *end = take_name(at, &hash);
+  const char *start = at + (*at == '%'), *end = simd_find(start, separators);
+  uint64_t hash = hash_text(span_between(start, end));
   // Computations are mostly called in their order, and the table is seldom in the processor's cache.
-  uint32_t callee = parser->builder->next_callee;
+  uint32_t callee = builder->next_callee;
   if (callee >= names->hashes.count || names->hashes.items[callee] != hash)
     callee = name_table_find(names, hash);
-  if (callee == NO_INDEX || !ends_attribute(end))
+  if (callee == NO_INDEX)
     return NULL;
-  if (callee >= parser->builder->next_callee)
-    parser->builder->next_callee = callee + 1;
-  builder_push_attribute(parser->builder, attribute_of_callee(parser, key, span_between(at, end), callee));
+  if (callee >= builder->next_callee)
+    builder->next_callee = callee + 1;
+  add_attribute(builder, attribute_of_callee(parser, key, span_between(at, end), callee));
+  next_instruction(builder)->calls = true;
   return end;
 }
 
-// NULL, with nothing taken, when the text is not this clause after all.
-HOT_INLINE const char *take_clause(Parser *parser, Builder *builder, const char *at, const Clause *clause) {
-  if (UNLIKELY(!clause || !simd_equal_prefix(at, clause->text, clause->size) ||
-               clause->key->last_list == parser->list_count))
-    return NULL;
-  at += clause->size;
-  if (!clause->attribute)
-    return clause->key->skipped ? flat_group_end(at) : take_callee(parser, at, clause->key);
-  if (UNLIKELY(!ends_attribute(at)))
-    return NULL;
-  builder_push_attribute(builder, clause->attribute);
-  return at;
+static void note_skipped(Parser *parser, const Key *key, const char *comma) {
+  size_t size = key->name.size + strlen(", ={");
+  if (size <= sizeof parser->skipped.text) {
+    memcpy(parser->skipped.text, comma, size);
+    parser->skipped.size = size;
+    parser->skipped.bytes = (uint32_t)(((uint64_t)1 << size) - 1);
+    parser->skipped.key_bit = key->bit;
+  }
 }
 
-HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char *at, Forecast *forecast) {
-  for (const Clause **clause = forecast->clauses; *at == ',';) {
-    const char *end = take_clause(parser, builder, at, *clause);
-    if (UNLIKELY(!end)) {
-      const Clause *found = find_clause(parser, at);
-      end = found && found != *clause ? take_clause(parser, builder, at, *clause = found) : NULL;
-      if (!end)
-        break;
+// One that is not known by its text alone. `at` is at the key.
+OUT_OF_LINE const char *take_other_clause(Parser *parser, const char *at, uint64_t *key_bit) {
+  const char *equals = simd_name_end(at), *value = equals + 1;
+  const Key *key = *equals == '=' ? look_up(&parser->keys, at, equals) : NULL;
+  if (!key || *key_bit & key->bit)
+    return NULL;
+  *key_bit = key->bit;
+  if (key->form == VALUE_CALLEES)
+    return take_callee(parser, value, key);
+  if (key->form == VALUE_CONTROLS)
+    return take_controls(parser->builder, value);
+  if (key->skipped && key->form == VALUE_BLOB && *value == '{')
+    note_skipped(parser, key, at - 2);
+  point_at(parser, value);
+  const Attribute *attribute = NULL;
+  if (!parse_plain_value(parser, key, at, &attribute) || (attribute && attribute->elided))
+    return NULL;
+  if (attribute)
+    add_attribute(parser->builder, attribute);
+  return place_reached(parser);
+}
+
+HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char *at) {
+  for (uint64_t keys = 0; *at == ',';) {
+    uint64_t key_bit = 0;
+    const char *end = NULL;
+    if (!(simd_differences(at, parser->skipped.text) & parser->skipped.bytes)) {
+      key_bit = parser->skipped.key_bit;
+      end = flat_group_end(at + parser->skipped.size);
+    } else if (UNLIKELY(at[1] != ' ')) {
+      return NULL;
+    } else {
+      const char *guess = simd_find(at + 2, clause_ends);
+      const Clause *clause = UNLIKELY(*guess == '%') ? NULL : look_up(&parser->attributes, at + 2, guess);
+      if (LIKELY(clause && !clause->attribute.elided)) {
+        key_bit = clause->key_bit;
+        end = guess;
+        add_attribute(builder, &clause->attribute);
+      }
     }
-    (*clause)->key->last_list = parser->list_count;
-    clause += clause < forecast->clauses + FORECAST_CLAUSES - 1;
+    if (UNLIKELY(!end)) {
+      uint64_t found = keys;
+      end = take_other_clause(parser, at + 2, &found);
+      key_bit = found;
+      if (!end)
+        return NULL;
+    }
+    if (UNLIKELY(keys & key_bit))
+      return NULL;
+    keys |= key_bit;
     at = end;
   }
   return at;
 }
 
-HOT_INLINE bool take_line_end(Scanner *scanner, const char *at) {
-  if (UNLIKELY(memcmp(at, "\n  %", 4) != 0)) {
-    at += *at == '\r';
-    if (memcmp(at, "\n  ", 3) != 0 || (at[3] != '%' && at[3] < 'A'))
-      return false;
-  }
-  scanner->here = (Place){at + 3, at + 1, scanner->here.line + 1};
-  return true;
+// Up to the next instruction or the closing brace. Anything else may go on with this instruction.
+HOT_INLINE const char *take_line_break(const char *at, const char **line_start) {
+  *line_start = at + 1;
+  if (LIKELY(memcmp(at, "\n  %", 4) == 0))
+    return at + 3;
+  at += *at == '\r';
+  if (*at++ != '\n')
+    return NULL;
+  for (*line_start = at; *at == ' ' || *at == '\t';)
+    at++;
+  return (*at == '%' || *at >= 'A') && at - *line_start < DEEPEST_INDENT ? at : NULL;
 }
 
-// Leaves the scanner at whatever follows the instruction, and gives the count of control predecessors.
-OUT_OF_LINE uint32_t take_other_attributes(Parser *parser, const char *at) {
-  Scanner *scanner = &parser->scanner;
-  size_t list = parser->list_count;
-  uint32_t control_count = 0;
-  for (scanner->here.at = at; scanner_take(scanner, ',');) {
-    control_count += parse_attribute(parser, list);
-    // An inline computation has had lists of its own.
-    if (parser->list_count == list)
-      scanner->here.at = take_clauses(parser, parser->builder, scanner->here.at, &parser->late_forecast);
-  }
-  return control_count;
+HOT_INLINE void make_room_for_names(Builder *builder, size_t long_name_size) {
+  VECTOR_RESERVE(builder->names, long_name_size + (size_t)LINES_AHEAD * (SHORT_TEXT + 1));
 }
 
-// False when the instruction is not in XLA's form up to its operands. Then only the scanner has moved.
-HOT_INLINE bool take_instruction(Parser *parser, Builder *builder) {
-  Scanner *scanner = &parser->scanner;
-  const char *start = scanner->here.at, *at = start + 1;
+// Gives the count of instructions at which the room ends.
+HOT_INLINE size_t make_room(Builder *builder) {
+  make_room_for_names(builder, 0);
+  VECTOR_RESERVE(builder->links, (size_t)LINES_AHEAD * NEAR_OPERANDS);
+  VECTOR_RESERVE(builder->attributes, (size_t)LINES_AHEAD * LINE_ATTRIBUTES);
+  VECTOR_RESERVE(builder->instructions, LINES_AHEAD);
+  name_table_reserve(&builder->name_table);
+  size_t end = builder->instructions.count + LINES_AHEAD, most = name_table_capacity(&builder->name_table);
+  end = end < most ? end : most;
+  return end < MAX_NAMES ? end : MAX_NAMES;
+}
+
+// `open` is a guess at the head's end.
+HOT_INLINE const char *take_operation(Parser *parser, Builder *builder, const char *at, const char *open,
+                                      Instruction *instruction) {
+  const Head *head = LIKELY(open > at) ? look_up(&parser->heads, at, open) : NULL;
+  if (UNLIKELY(!head)) {
+    head = find_head(parser, at, open);
+    if (!head)
+      return NULL;
+    open = at + head->size;
+  }
+  instruction->shape = head->shape;
+  instruction->opcode_id = head->opcode_id;
+  return head->content ? take_content(parser, open + 1, head->content)
+                       : take_operands(parser, builder, open + 1);
+}
+
+HOT_INLINE void store_name(Builder *builder, Span name) {
+  if (UNLIKELY(name.size > SHORT_TEXT))
+    make_room_for_names(builder, name.size);
+  char *stored = builder->names.items + builder->names.count;
+  builder->names.count += name.size + 1;
+  simd_copy(stored, name.data, name.size);
+  stored[name.size] = '\0';
+}
+
+// Commits the line too.
+HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const char *start) {
   bool is_root = false;
+  const char *at = start + 1;
   if (UNLIKELY(*start != '%')) {
     is_root = memcmp(start, "ROOT ", 5) == 0;
     start += is_root ? 5 : 0;
     at = start + (*start == '%');
     if (is_root && builder->root != NO_INDEX)
-      return false;
+      return NULL;
   }
+  const char *open = head_end(at);
   Span name = span_between(at, simd_name_end(at));
-  if (UNLIKELY(!is_name_start(*at) || memcmp(span_end(name), " = ", 3) != 0))
-    return false;
-  uint64_t name_hash = hash_name(name);
-  name_table_prefetch(&builder->name_table, name_hash);
+  if (UNLIKELY(!is_name_start(*at)) || UNLIKELY(memcmp(span_end(name), " =", 2) != 0) ||
+      UNLIKELY(span_end(name)[2] != ' '))
+    return NULL;
+  uint64_t name_hash = hash_text(name);
+  __builtin_prefetch(name_bucket(&builder->name_table, name_hash));
 
-  at = span_end(name) + 3;
-  Forecast *forecast = &parser->forecasts[parser->history];
-  const Head *head = forecast->head;
-  if (UNLIKELY(!head || !simd_equal_prefix(at, head->text, head->size))) {
-    head = forecast->head = find_head(parser, at);
-    if (!head)
-      return false;
-  }
-  at += head->size;
-  parser->history = (parser->history << HISTORY_SHIFT ^ head->salt) % FORECASTS;
-  // What has just been read says more of the attributes than the lines before it do.
-  forecast = &parser->forecasts[parser->history];
-
-  if (head->content)
-    at = take_content(parser, at, head->content);
-  else if (LIKELY(*at > ' ' && *at != '/'))
-    at = *at == ')' ? at + 1 : take_operands(parser, builder, at);
-  else
-    return false;
-  uint32_t operand_count = (uint32_t)builder->pending_links.count, control_count = 0;
-  parser->list_count++;
-  at = take_clauses(parser, builder, at, forecast);
-  if (UNLIKELY(!take_line_end(scanner, at)))
-    control_count = take_other_attributes(parser, at);
-
-  // Member by member: copying a whole one would stall on the narrow stores that have just filled it.
-  Instruction *instruction = builder_next(builder);
-  instruction->shape = head->shape;
-  instruction->operand_count = operand_count;
-  instruction->control_count = control_count;
-  instruction->line = scanner->committed.line;
-  instruction->column = column_of((Place){start, scanner->committed.line_start, 0});
+  Place *place = &parser->scanner.committed;
+  Instruction *instruction = next_instruction(builder);
+  instruction->control_count = 0;
+  instruction->line = place->line;
+  instruction->column = (uint16_t)(start - place->line_start + 1);
   instruction->implied = instruction->calls = false;
-  instruction->opcode_id = head->opcode_id;
-  uint32_t index = builder_add(parser, builder, (size_t)operand_count + control_count, name, name_hash);
+  instruction->name_offset = (uint32_t)builder->names.count;
+  instruction->first_link = (uint32_t)builder->links.count;
+  instruction->first_attribute = (uint32_t)builder->attributes.count;
+  store_name(builder, name);
+
+  const char *line_start = NULL;
+  at = take_operation(parser, builder, span_end(name) + 3, open, instruction);
+  instruction->operand_count = (uint32_t)builder->links.count - instruction->first_link;
+  at = LIKELY(at) ? take_clauses(parser, builder, at) : NULL;
+  at = LIKELY(at) ? take_line_break(at, &line_start) : NULL;
+  if (UNLIKELY(!at || !name_table_add(&builder->name_table, name_hash)))
+    return NULL;
+  builder->settled_attributes = builder->attributes.count;
+  instruction->attribute_count = (uint8_t)(builder->attributes.count - instruction->first_attribute);
   if (UNLIKELY(is_root))
-    builder->root = index;
-  return true;
+    builder->root = (uint32_t)builder->instructions.count;
+  builder->instructions.count++;
+  *place = (Place){at, line_start, place->line + 1};
+  return at;
 }
 
 __attribute__((flatten)) void parse_usual_instructions(Parser *parser) {
-  if (!parser->forecasts) {
-    parser->forecasts = ARENA_NEW(parser->pool, Forecast, FORECASTS);
-    parser->late_forecast = (Forecast){0};
-  }
   Builder *builder = parser->builder;
-  do
-    scanner_commit(&parser->scanner);
-  while (take_instruction(parser, builder));
+  const char *at = parser->scanner.here.at;
+  // With many instructions on one line, a wrong guess for each could take quadratic time.
+  if (at - parser->scanner.here.line_start >= DEEPEST_INDENT)
+    return;
+  scanner_commit(&parser->scanner);
+  for (size_t room_end = 0; at && *at != '}'; at = take_instruction(parser, builder, at))
+    if (UNLIKELY(builder->instructions.count >= room_end) &&
+        (room_end = make_room(builder)) == builder->instructions.count)
+      break;
+  builder->attributes.count = builder->settled_attributes;
   parser->scanner.here = parser->scanner.committed;
 }

@@ -27,93 +27,110 @@ HOT_INLINE uint64_t hash_text(Span text) {
   return XXH3_64bits(words, sizeof words);
 }
 
-// Names are counted up, and are mostly used in that order too. With the last digit added on and not hashed
-// in, ten in a row share a cache line of the table.
-HOT_INLINE uint64_t hash_name(Span name) {
-  size_t stem = name.size - 1;
-  if (UNLIKELY(stem > SHORT_TEXT) && name.size == 0)
-    return 0;
-  return hash_text((Span){name.data, stem}) + (unsigned char)name.data[stem];
-}
-
 // Names, numbered in the order of their definition. A name is known by its 64-bit hash alone: two that
 // collide are refused as a repeated name, so a collision cannot join two instructions.
+//
+// The slots of a bucket are compared at once, so that no branch depends on which of them are taken.
 typedef struct {
   VECTOR(uint64_t) hashes; // by number
-  IndexVector slots;       // 0, or a number plus one with some bits of its hash above it
+  uint32_t *slots;         // 0, or a number in the bits of `mask` and a tag in the others
+  size_t mask;             // one less than the count of slots
+  uint32_t tag_bits;       // the others
+  IndexVector storage;     // the slots, which start at a multiple of a bucket's size
 } NameTable;
 
-enum { NAME_PROBE_STEP = 11, NAME_NUMBER_BITS = 24, NAME_NUMBER_MASK = (1 << NAME_NUMBER_BITS) - 1 };
+enum { BUCKET_SLOTS = SIMD_STRIDE / sizeof(uint32_t) };
 
 void name_table_clear(NameTable *table);
-void name_table_grow(NameTable *table, size_t extra);
+void name_table_grow(NameTable *table);
 void name_table_free(NameTable *table);
+// These two look beyond the first slot that may do.
+uint32_t name_table_search(const NameTable *table, uint64_t hash);
+uint32_t *name_table_vacancy(const NameTable *table, uint64_t hash);
 
-HOT_INLINE uint32_t name_tag(uint64_t hash) {
-  return (uint32_t)(hash >> 32) & ~(uint32_t)NAME_NUMBER_MASK;
+HOT_INLINE uint32_t name_tag(const NameTable *table, uint64_t hash) {
+  return ((uint32_t)hash | 1U << 31) & table->tag_bits;
 }
 
-HOT_INLINE uint32_t *name_table_slot(const NameTable *table, uint64_t hash) {
-  size_t mask = table->slots.count - 1;
-  for (size_t position = hash & mask;; position = (position + NAME_PROBE_STEP) & mask) {
-    uint32_t *slot = &table->slots.items[position], number = *slot ^ name_tag(hash);
-    if (*slot == 0 || (number <= NAME_NUMBER_MASK && table->hashes.items[number - 1] == hash))
-      return slot;
-  }
+HOT_INLINE uint32_t *name_bucket(const NameTable *table, uint64_t hash) {
+  return table->slots + (hash >> 32 & table->mask & ~(size_t)(BUCKET_SLOTS - 1));
 }
 
-HOT_INLINE void name_table_prefetch(const NameTable *table, uint64_t hash) {
-  __builtin_prefetch(&table->slots.items[hash & (table->slots.count - 1)]);
+// A bit for each slot of the bucket that has the tag. Vacant ones have the tag 0.
+HOT_INLINE uint32_t slots_with_tag(const NameTable *table, const uint32_t *bucket, uint32_t tag) {
+  return simd_matching_words(bucket, table->tag_bits, tag);
 }
 
 // NO_INDEX when it is absent.
 HOT_INLINE uint32_t name_table_find(const NameTable *table, uint64_t hash) {
-  uint32_t first = (table->slots.items[hash & (table->slots.count - 1)] ^ name_tag(hash)) - 1;
-  if (LIKELY(first < NAME_NUMBER_MASK && table->hashes.items[first] == hash))
-    return first;
-  return (*name_table_slot(table, hash) & NAME_NUMBER_MASK) - 1;
+  const uint32_t *bucket = name_bucket(table, hash);
+  uint32_t matches = slots_with_tag(table, bucket, name_tag(table, hash));
+  if (LIKELY(matches)) {
+    uint32_t number = bucket[__builtin_ctz(matches)] & ~table->tag_bits;
+    if (LIKELY(table->hashes.items[number] == hash))
+      return number;
+  }
+  return name_table_search(table, hash);
 }
 
-HOT_INLINE void name_table_reserve(NameTable *table, size_t extra) {
-  VECTOR_RESERVE(table->hashes, extra);
-  if ((table->hashes.count + extra) * 5 > table->slots.count * 2)
-    name_table_grow(table, extra);
+// How many names it can hold without growing.
+HOT_INLINE size_t name_table_capacity(const NameTable *table) {
+  return (table->mask + 1) / 2;
+}
+
+// Makes room for one more.
+HOT_INLINE void name_table_reserve(NameTable *table) {
+  if (table->hashes.count == name_table_capacity(table))
+    name_table_grow(table);
 }
 
 // Gives the name the next number, for which there must be room. False when it has one.
 HOT_INLINE bool name_table_add(NameTable *table, uint64_t hash) {
-  uint32_t *slot = name_table_slot(table, hash);
-  if (UNLIKELY(*slot))
+  uint32_t *bucket = name_bucket(table, hash), tag = name_tag(table, hash);
+  uint32_t vacant = slots_with_tag(table, bucket, 0), *slot = NULL;
+  if (LIKELY(vacant && !slots_with_tag(table, bucket, tag)))
+    slot = bucket + __builtin_ctz(vacant);
+  else if (name_table_search(table, hash) == NO_INDEX)
+    slot = name_table_vacancy(table, hash);
+  else
     return false;
   size_t number = table->hashes.count++;
   table->hashes.items[number] = hash;
-  *slot = name_tag(hash) | (uint32_t)(number + 1);
+  *slot = tag | (uint32_t)number;
   return true;
 }
 
 // From text that has been read before to what it was found to mean.
 typedef struct {
-  Span text;
+  uint64_t mark;    // some of the text's hash, and its size
+  const char *text; // NULL in a vacant slot
   void *meaning;
-} MemoEntry;
+} MemoSlot;
 
 typedef struct {
-  NameTable numbers; // of the entries
-  VECTOR(MemoEntry) entries;
+  MemoSlot *slots;
+  size_t mask, count;
 } MemoTable;
 
 void memo_table_clear(MemoTable *table);
 void memo_table_free(MemoTable *table);
-// The text must be in an arena that outlives the entry. Of two texts with one hash, the first is kept.
+// The text must be absent, and in an arena that outlives the entry.
 void memo_table_add(MemoTable *table, uint64_t hash, Span text, void *meaning);
+
+HOT_INLINE uint64_t memo_mark(uint64_t hash, Span text) {
+  return (uint64_t)(text.size + 1) << 32 | (uint32_t)hash;
+}
 
 // The text must be padded: in the window, or in an arena.
 HOT_INLINE void *memo_table_find(const MemoTable *table, uint64_t hash, Span text) {
-  uint32_t number = name_table_find(&table->numbers, hash);
-  if (number == NO_INDEX)
-    return NULL;
-  const MemoEntry *entry = &table->entries.items[number];
-  return entry->text.size == text.size && simd_equal_prefix(entry->text.data, text.data, text.size)
-             ? entry->meaning
-             : NULL;
+  for (size_t position = hash;; position++) {
+    const MemoSlot *slot = &table->slots[position & table->mask];
+    if (LIKELY(slot->mark == memo_mark(hash, text) && simd_equal_prefix(slot->text, text.data, text.size))) {
+      if (!slot->meaning) // which saves the caller a test
+        __builtin_unreachable();
+      return slot->meaning;
+    }
+    if (!slot->text)
+      return NULL;
+  }
 }

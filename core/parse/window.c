@@ -16,8 +16,14 @@ static void read_more(Scanner *scanner, size_t wanted) {
   }
 }
 
+HOT_INLINE Bytes newlines(const char *at) {
+  return simd_load(at) == '\n';
+}
+
 static size_t after_last_newline(const Text *window, size_t floor) {
-  size_t end = memchr(window->items + floor, '\n', window->count - floor) ? window->count : floor;
+  size_t end = window->count;
+  while (end >= floor + SIMD_STRIDE && !simd_stride_bits(window->items + end - SIMD_STRIDE, newlines))
+    end -= SIMD_STRIDE;
   while (end > floor && window->items[end - 1] != '\n')
     end--;
   return end;

@@ -31,6 +31,19 @@ static uint32_t next_binding(const Pass *pass, PathNodes nodes, Action action, u
   return best;
 }
 
+static uint32_t computation_of(Subject subject) {
+  return subject.computation ? subject.computation->index : NO_INDEX;
+}
+
+uint32_t rule_run_id(RuleRun *run, Digest value, Subject subject) {
+  uint32_t *id = digest_map_slot(&run->ids, value);
+  if (*id == NO_INDEX) {
+    *id = (uint32_t)run->entries.count;
+    VECTOR_PUSH(run->entries, (PoolEntry){value, computation_of(subject)});
+  }
+  return *id;
+}
+
 // Makes the field an id of the pool. With `known`, only if its value is in the pool already.
 static bool renumber(const Pass *pass, Field *field, Span pool, bool known) {
   RuleRun *run = pass->run;
@@ -41,17 +54,13 @@ static bool renumber(const Pass *pass, Field *field, Span pool, bool known) {
     value = text_span(&run->text);
   }
   Digest key = digest_pair(digest_span(pool), digest_span(value));
-  uint32_t here = pass->subject.computation ? pass->subject.computation->index : NO_INDEX;
-  uint32_t id = digest_map_get(&run->ids, key);
-  run->asked_known |= known;
-  if (known && (id == NO_INDEX || run->first_computation.items[id] > here)) {
+  uint32_t id = known ? digest_map_get(&run->ids, key) : rule_run_id(run, key, pass->subject);
+  run->is_particular |= known;
+  if (known && (id == NO_INDEX || run->entries.items[id].first_computation > computation_of(pass->subject))) {
     run->missed_known = true;
     return false;
   }
-  if (id == NO_INDEX) {
-    id = *digest_map_slot(&run->ids, key) = (uint32_t)run->first_computation.count;
-    VECTOR_PUSH(run->first_computation, here);
-  }
+  run->renumbered++;
   field->kind = FIELD_ID;
   field->id = id;
   field->child_count = 0;
@@ -63,6 +72,7 @@ static void note(RuleRun *run, Span text) {
   if (*seen == NO_INDEX)
     VECTOR_PUSH(run->notes, arena_copy_span(&run->arena, text));
   *seen = 0;
+  run->is_particular = true;
 }
 
 // Ids that sat inside the text follow it, as items of a list.

@@ -1,10 +1,12 @@
 // The fields of an instruction, a computation or the header, after rules.
 #include "rules/run.h"
 
-RuleRun *rule_run_new(RuleSet *rules, const Module *module) {
+RuleRun *rule_run_new(RuleSet *rules, const Module *module, RuleMemory *memory) {
   RuleRun *run = memory_zeroed(1, sizeof *run);
   run->rules = rules;
   run->module = module;
+  run->owns_memory = !memory;
+  run->memory = memory ? memory : rule_memory_new();
   run->drops_computation_names = rule_set_always_drops(rules, SCOPE_COMPUTATION, SPAN("name"));
   run->unseen_counts = ARENA_NEW(&run->arena, uint64_t, rules->bindings.count);
   return run;
@@ -17,21 +19,18 @@ void rule_run_free(RuleRun *run) {
   arena_free(&run->scratch);
   digest_map_free(&run->ids);
   digest_map_free(&run->noted);
-  VECTOR_FREE(run->first_computation);
+  VECTOR_FREE(run->entries);
   VECTOR_FREE(run->unseen);
   VECTOR_FREE(run->notes);
-  VECTOR_FREE(run->plans);
-  VECTOR_FREE(run->memos);
-  VECTOR_FREE(run->opcode_digests);
-  VECTOR_FREE(run->plain_opcodes);
-  VECTOR_FREE(run->effects);
+  if (run->owns_memory)
+    rule_memory_free(run->memory);
   VECTOR_FREE(run->collected);
   VECTOR_FREE(run->text);
   free(run);
 }
 
 uint32_t rule_run_id_count(const RuleRun *run) {
-  return (uint32_t)run->first_computation.count;
+  return (uint32_t)run->entries.count;
 }
 
 uint64_t rule_run_unseen_count(const RuleRun *run, uint32_t binding) {
@@ -73,12 +72,13 @@ static Fields fields_for(RuleRun *run, Arena *arena, Subject subject, size_t roo
   return (Fields){{.kind = FIELD_GROUP, .children = ARENA_NEW(arena, Field, room)}, run, subject, arena};
 }
 
+static Scope scope_of(Subject subject) {
+  return subject.instruction ? SCOPE_INSTRUCTION : subject.computation ? SCOPE_COMPUTATION : SCOPE_MODULE;
+}
+
 static void add(Fields *fields, Field field) {
   Subject subject = fields->subject;
-  Scope scope = subject.instruction   ? SCOPE_INSTRUCTION
-                : subject.computation ? SCOPE_COMPUTATION
-                                      : SCOPE_MODULE;
-  PathNodes nodes = rule_set_nodes(fields->run->rules, scope, field.key, fields->arena);
+  PathNodes nodes = rule_set_nodes(fields->run->rules, scope_of(subject), field.key, fields->arena);
   if (rule_run_field(fields->run, &field, nodes, subject, fields->arena))
     fields->group.children[fields->group.child_count++] = field;
 }

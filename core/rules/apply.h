@@ -7,7 +7,17 @@
 
 typedef struct RuleRun RuleRun;
 
-RuleRun *rule_run_new(RuleSet *rules, const Module *module);
+// What attributes have come to, by their ids. It holds nothing of a module, so modules that share their ids
+// can share it in turn.
+typedef struct RuleMemory RuleMemory;
+
+RuleMemory *rule_memory_new(void);
+// Attribute ids are about to be used again.
+void rule_memory_forget(RuleMemory *memory);
+void rule_memory_free(RuleMemory *memory);
+
+// Without a memory, the run has one of its own.
+RuleRun *rule_run_new(RuleSet *rules, const Module *module, RuleMemory *memory);
 void rule_run_free(RuleRun *run);
 
 // What counts of an instruction, as a group: `name`, `shape` and each attribute. The opcode and the edges are
@@ -29,8 +39,6 @@ typedef VECTOR(IdUse) IdUseVector;
 // For each instruction, a digest of its opcode and of the fields above; and its ids, ordered by field.
 // Call it once for each computation, in the module's order: it also counts what masks hide.
 void rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, IdUseVector *uses);
-// Attribute ids are about to be used again.
-void rule_run_forget(RuleRun *run);
 
 // Adds the ids in a tree, in order.
 void field_collect_ids(const Field *field, IndexVector *ids);

@@ -15,12 +15,13 @@ static void add_conditional(RuleRun *run, const PathNode *node, Span key) {
 
 static KeyPlan make_plan(RuleRun *run, Span key) {
   KeyPlan plan = {.ready = true, .always_dropped = rule_set_always_drops(run->rules, SCOPE_INSTRUCTION, key)};
-  plan.nodes = rule_set_nodes(run->rules, SCOPE_INSTRUCTION, key, &run->arena);
+  plan.nodes = rule_set_nodes(run->rules, SCOPE_INSTRUCTION, key, &run->memory->arena);
   run->collected.count = 0;
   for (uint32_t i = 0; i < plan.nodes.count; i++)
     add_conditional(run, plan.nodes.items[i], key);
   plan.conditional_count = (uint32_t)run->collected.count;
-  plan.conditional = arena_copy(&run->arena, run->collected.items, run->collected.count * sizeof(uint32_t));
+  plan.conditional =
+      arena_copy(&run->memory->arena, run->collected.items, run->collected.count * sizeof(uint32_t));
   return plan;
 }
 
@@ -33,9 +34,9 @@ static KeyPlan make_plan(RuleRun *run, Span key) {
   } while (0)
 
 static inline KeyPlan *plan_for(RuleRun *run, const Attribute *attribute) {
-  if (attribute->key_id >= run->plans.count)
-    GROW_ZEROED(run->plans, (size_t)attribute->key_id + 1);
-  KeyPlan *plan = &run->plans.items[attribute->key_id];
+  if (attribute->key_id >= run->memory->plans.count)
+    GROW_ZEROED(run->memory->plans, (size_t)attribute->key_id + 1);
+  KeyPlan *plan = &run->memory->plans.items[attribute->key_id];
   if (!plan->ready)
     *plan = make_plan(run, attribute->key);
   return plan;
@@ -44,7 +45,7 @@ static inline KeyPlan *plan_for(RuleRun *run, const Attribute *attribute) {
 // The ids of an instruction, until they are put in order.
 typedef struct {
   Span key;
-  uint32_t first, count; // in the run's effects
+  uint32_t first, count; // in the memory's `id_values`
 } IdSource;
 
 typedef struct {
@@ -61,22 +62,35 @@ static void add_id_source(Work *work, IdSource source) {
   work->sources[place] = source;
 }
 
-// Runs the rules on a field, and moves what that brought about into the run's effects.
+// Gives their count.
+static uint32_t keep_ids(RuleRun *run, const Field *field) {
+  run->collected.count = 0;
+  field_collect_ids(field, &run->collected);
+  for (size_t i = 0; i < run->collected.count; i++)
+    VECTOR_PUSH(run->memory->id_values, run->entries.items[run->collected.items[i]].value);
+  return (uint32_t)run->collected.count;
+}
+
+// Runs the rules on a field, and moves what that brought about into the memory.
 static AttributeMemo work_out(Work *work, Field field, const KeyPlan *plan) {
   RuleRun *run = work->run;
+  RuleMemory *memory = run->memory;
   size_t counted = run->unseen.count;
-  AttributeMemo memo = {.first_effect = (uint32_t)run->effects.count};
-  run->asked_known = false;
+  AttributeMemo memo = {.first_id = (uint32_t)memory->id_values.count,
+                        .first_unseen = (uint32_t)memory->masks.count};
+  run->is_particular = false;
+  run->renumbered = 0;
   if (rule_run_field(run, &field, plan->nodes, work->subject, &run->scratch)) {
     memo.digest = field_digest(&field);
-    field_collect_ids(&field, &run->effects);
+    memo.id_count = run->renumbered ? keep_ids(run, &field) : 0;
   }
-  memo.id_count = (uint32_t)run->effects.count - memo.first_effect;
   memo.unseen_count = (uint32_t)(run->unseen.count - counted);
   for (size_t i = counted; i < run->unseen.count; i++)
-    VECTOR_PUSH(run->effects, run->unseen.items[i]);
+    VECTOR_PUSH(memory->masks, run->unseen.items[i]);
   run->unseen.count = counted;
-  memo.ready = !run->asked_known && plan->conditional_count <= MAX_CONDITIONAL;
+  // An id that a later rule took out again has still entered its pool.
+  memo.ready =
+      !run->is_particular && memo.id_count == run->renumbered && plan->conditional_count <= MAX_CONDITIONAL;
   arena_reset(&run->scratch);
   return memo;
 }
@@ -84,9 +98,9 @@ static AttributeMemo work_out(Work *work, Field field, const KeyPlan *plan) {
 static inline Digest use(Work *work, Span key, const AttributeMemo *memo) {
   RuleRun *run = work->run;
   if (memo->id_count)
-    add_id_source(work, (IdSource){key, memo->first_effect, memo->id_count});
+    add_id_source(work, (IdSource){key, memo->first_id, memo->id_count});
   for (uint32_t i = 0; i < memo->unseen_count; i++)
-    VECTOR_PUSH(run->unseen, run->effects.items[memo->first_effect + memo->id_count + i]);
+    VECTOR_PUSH(run->unseen, run->memory->masks.items[memo->first_unseen + i]);
   return memo->digest;
 }
 
@@ -106,7 +120,7 @@ static Digest attribute_digest(Work *work, const Attribute *attribute) {
   RuleRun *run = work->run;
   KeyPlan *plan = plan_for(run, attribute);
   if (plan->always_dropped) {
-    run->memos.items[attribute->id].constant = true;
+    run->memory->memos.items[attribute->id].constant = true;
     return (Digest){0};
   }
   uint64_t active = 0;
@@ -114,14 +128,14 @@ static Digest attribute_digest(Work *work, const Attribute *attribute) {
   for (uint32_t i = 0; !ruled_out && i < plan->conditional_count; i++)
     active = active << 1 | binding_applies(run, &run->rules->bindings.items[plan->conditional[i]],
                                            work->subject, &run->scratch);
-  // All attributes that name computations look alike to the rules, so one memo serves each such key.
-  AttributeMemo *memo =
-      attribute->calls ? &run->plans.items[attribute->key_id].of_callees : &run->memos.items[attribute->id];
+  AttributeMemo *memo = &run->memory->memos.items[attribute->id];
   if (!memo->ready || memo->active != active) {
     *memo = work_out(work, attribute_field(&run->scratch, attribute), plan);
     memo->active = active;
-    memo->constant = memo->ready && !plan->conditional_count && !memo->id_count && !memo->unseen_count;
   }
+  bool has_no_effects = memo->ready && !memo->id_count && !memo->unseen_count;
+  memo->constant = has_no_effects && !plan->conditional_count;
+  memo->constant_for = has_no_effects && ruled_out ? work->subject.instruction->opcode_id + 1 : 0;
   return use(work, attribute->key, memo);
 }
 
@@ -134,15 +148,15 @@ static inline Digest fields_digest(Work *work) {
   RuleRun *run = work->run;
   const Instruction *instruction = work->subject.instruction;
   Digest digest = instruction->shape->digest;
-  if (run->shape_plan.nodes.count)
-    digest = verbatim_digest(work, &run->shape_plan, SPAN("shape"), instruction->shape->text);
-  if (!run->name_plan.always_dropped && !instruction->implied) {
+  if (run->memory->shape_plan.nodes.count)
+    digest = verbatim_digest(work, &run->memory->shape_plan, SPAN("shape"), instruction->shape->text);
+  if (!run->memory->name_plan.always_dropped && !instruction->implied) {
     Span name = span_of(instruction_name(work->subject.computation, instruction));
-    digest = digest_sum(digest, verbatim_digest(work, &run->name_plan, SPAN("name"), name));
+    digest = digest_sum(digest, verbatim_digest(work, &run->memory->name_plan, SPAN("name"), name));
   }
   AttributeList attributes = instruction_attributes(work->subject.computation, instruction);
   for (uint32_t i = 0; i < attributes.count; i++) {
-    const AttributeMemo *memo = &run->memos.items[attributes.items[i]->id];
+    const AttributeMemo *memo = &run->memory->memos.items[attributes.items[i]->id];
     digest = digest_sum(digest, memo->constant ? memo->digest : attribute_digest(work, attributes.items[i]));
   }
   return digest;
@@ -165,13 +179,12 @@ static Digest scripted_digest(Work *work) {
   Digest digest = {0};
   for (uint32_t i = 0; i < fields.child_count; i++) {
     const Field *field = &fields.children[i];
-    bool plain_shape =
-        field->syntax == SYNTAX_VERBATIM && span_is(field->key, "shape") && !run->shape_plan.nodes.count;
+    bool plain_shape = field->syntax == SYNTAX_VERBATIM && span_is(field->key, "shape") &&
+                       !run->memory->shape_plan.nodes.count;
     digest = digest_sum(digest, plain_shape ? work->subject.instruction->shape->digest : field_digest(field));
   }
-  uint32_t first = (uint32_t)run->effects.count;
-  field_collect_ids(&fields, &run->effects);
-  add_id_source(work, (IdSource){SPAN(""), first, (uint32_t)run->effects.count - first});
+  uint32_t first = (uint32_t)run->memory->id_values.count;
+  add_id_source(work, (IdSource){SPAN(""), first, keep_ids(run, &fields)});
   arena_reset(&run->scratch);
   return digest;
 }
@@ -181,33 +194,30 @@ static bool is_plain_opcode(const RuleRun *run, Span opcode) {
   for (size_t i = 0; i < rules->instruction_bindings.count; i++)
     if (binding_allows_opcode(&rules->bindings.items[rules->instruction_bindings.items[i]], opcode))
       return false;
-  return run->name_plan.always_dropped && !run->shape_plan.nodes.count;
+  return run->memory->name_plan.always_dropped && !run->memory->shape_plan.nodes.count;
 }
 
 static inline Digest opcode_digest(RuleRun *run, const Instruction *instruction) {
-  Digest *digest = &run->opcode_digests.items[instruction->opcode_id];
+  Digest *digest = &run->memory->opcode_digests.items[instruction->opcode_id];
   if (digest->low == 0) {
     Span name = instruction_opcode_name(run->module, instruction);
     *digest = digest_with(digest_span(name), 0);
     if (is_plain_opcode(run, name))
-      run->plain_opcodes.items[instruction->opcode_id] = *digest;
+      run->memory->plain_opcodes.items[instruction->opcode_id] = *digest;
   }
   return *digest;
 }
 
 // Most instructions: all their attributes have been seen, and come to the same wherever they stand.
-static inline bool sum_known(const RuleRun *run, const Computation *computation,
-                             const Instruction *instruction, Digest *digest) {
-  Digest sum = run->plain_opcodes.items[instruction->opcode_id];
+static inline bool sum_known(const Digest *plain_opcodes, const AttributeMemo *memos,
+                             const Computation *computation, const Instruction *instruction, Digest *digest) {
+  Digest sum = plain_opcodes[instruction->opcode_id];
   if (sum.low == 0)
     return false;
   AttributeList attributes = instruction_attributes(computation, instruction);
   for (uint32_t i = 0; i < attributes.count; i++) {
-    const Attribute *attribute = attributes.items[i];
-    const AttributeMemo *memo = &run->memos.items[attribute->id];
-    if (!memo->constant && attribute->calls && attribute->key_id < run->plans.count)
-      memo = &run->plans.items[attribute->key_id].of_callees;
-    if (!memo->constant)
+    const AttributeMemo *memo = &memos[attributes.items[i]->id];
+    if (!memo->constant && memo->constant_for != instruction->opcode_id + 1)
       return false;
     sum = digest_sum(sum, memo->digest);
   }
@@ -224,16 +234,19 @@ __attribute__((noinline)) static Digest digest_instruction(RuleRun *run, const C
   Digest opcode = opcode_digest(run, work.subject.instruction);
   Digest digest = digest_sum(opcode, has_script(&work) ? scripted_digest(&work) : fields_digest(&work));
   for (const IdSource *source = work.sources; source < work.sources + work.source_count; source++)
-    for (uint32_t k = 0; k < source->count; k++)
-      VECTOR_PUSH(*uses, (IdUse){index, run->effects.items[source->first + k]});
+    for (uint32_t k = source->first; k < source->first + source->count; k++)
+      VECTOR_PUSH(*uses, (IdUse){index, rule_run_id(run, run->memory->id_values.items[k], work.subject)});
   return digest;
 }
 
 static void digest_instructions(RuleRun *run, const Computation *computation, Digest *own,
                                 IdUseVector *uses) {
   uses->count = 0;
-  for (uint32_t i = 0; i < computation->instruction_count; i++)
-    if (!sum_known(run, computation, &computation->instructions[i], &own[i]))
+  const Computation copy = *computation; // which no store in the loop can change
+  const Digest *plain_opcodes = run->memory->plain_opcodes.items;
+  const AttributeMemo *memos = run->memory->memos.items;
+  for (uint32_t i = 0; i < copy.instruction_count; i++)
+    if (!sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &own[i]))
       own[i] = digest_instruction(run, computation, i, uses);
 }
 
@@ -244,28 +257,44 @@ static void count_unseen(RuleRun *run) {
 }
 
 void rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, IdUseVector *uses) {
-  if (!run->name_plan.ready) {
-    run->name_plan = make_plan(run, SPAN("name"));
-    run->shape_plan = make_plan(run, SPAN("shape"));
+  if (!run->memory->name_plan.ready) {
+    run->memory->name_plan = make_plan(run, SPAN("name"));
+    run->memory->shape_plan = make_plan(run, SPAN("shape"));
   }
-  if (run->memos.count < run->module->attribute_count)
-    GROW_ZEROED(run->memos, run->module->attribute_count);
-  if (run->opcode_digests.count < OP_UNKNOWN + run->module->unknown_opcodes.count) {
-    GROW_ZEROED(run->opcode_digests, OP_UNKNOWN + run->module->unknown_opcodes.count);
-    GROW_ZEROED(run->plain_opcodes, run->opcode_digests.count);
+  if (run->memory->memos.count < run->module->attribute_count)
+    GROW_ZEROED(run->memory->memos, run->module->attribute_count);
+  if (run->memory->opcode_digests.count < OP_UNKNOWN + run->module->unknown_opcodes.count) {
+    GROW_ZEROED(run->memory->opcode_digests, OP_UNKNOWN + run->module->unknown_opcodes.count);
+    GROW_ZEROED(run->memory->plain_opcodes, run->memory->opcode_digests.count);
   }
   count_unseen(run);
-  size_t id_count = run->first_computation.count;
+  size_t id_count = run->entries.count;
   run->missed_known = false;
   digest_instructions(run, computation, own, uses);
   // A value that was not known at its turn may have entered its pool further down.
-  if (run->missed_known && run->first_computation.count > id_count) {
+  if (run->missed_known && run->entries.count > id_count) {
     run->unseen.count = 0;
     digest_instructions(run, computation, own, uses);
   }
   count_unseen(run);
 }
 
-void rule_run_forget(RuleRun *run) {
-  run->memos.count = run->effects.count = run->plans.count = 0;
+RuleMemory *rule_memory_new(void) {
+  return memory_zeroed(1, sizeof(RuleMemory));
+}
+
+void rule_memory_forget(RuleMemory *memory) {
+  arena_free(&memory->arena);
+  VECTOR_FREE(memory->plans);
+  VECTOR_FREE(memory->memos);
+  VECTOR_FREE(memory->opcode_digests);
+  VECTOR_FREE(memory->plain_opcodes);
+  VECTOR_FREE(memory->id_values);
+  VECTOR_FREE(memory->masks);
+  memory->name_plan.ready = false;
+}
+
+void rule_memory_free(RuleMemory *memory) {
+  rule_memory_forget(memory);
+  free(memory);
 }

@@ -8,10 +8,11 @@
 typedef struct {
   Digest digest; // zero when it is absent
   uint64_t active;
-  uint32_t first_effect;
-  uint32_t id_count, unseen_count; // in `effects`, one after the other
+  uint32_t first_id, id_count;         // in `id_values`
+  uint32_t first_unseen, unseen_count; // in `masks`
   bool ready;
-  bool constant; // it has no conditions and no effects: the digest is all there is to it
+  bool constant;         // it has no conditions and no effects: the digest is all there is to it
+  uint16_t constant_for; // likewise, but only with the opcode that is one less than this
 } AttributeMemo;
 
 // Whether any binding with conditions can apply to an opcode.
@@ -24,30 +25,43 @@ typedef struct {
   const uint32_t *conditional; // the bindings at or below it with conditions on anything else
   uint32_t conditional_count;
   uint8_t by_opcode[OP_UNKNOWN]; // a Chance
-  AttributeMemo of_callees;
 } KeyPlan;
 
-struct RuleRun {
-  RuleSet *rules;
-  const Module *module;
-  Arena arena, scratch;
-  bool drops_computation_names;
-
-  DigestMap ids;
-  IndexVector first_computation; // by id: where it entered its pool
-  uint64_t *unseen_counts;       // by binding
-  IndexVector unseen;            // the bindings with `unseen` that took effect, not yet counted
-  DigestMap noted;
-  VECTOR(Span) notes;
-  bool asked_known;  // a result depended on what is in a pool
-  bool missed_known; // and the value was not there
-
+struct RuleMemory {
+  Arena arena;
   KeyPlan name_plan, shape_plan;
   VECTOR(KeyPlan) plans;       // by key id
   VECTOR(AttributeMemo) memos; // by attribute id
   VECTOR(Digest) opcode_digests;
   VECTOR(Digest) plain_opcodes; // the same, or zero where a rule looks at more than attributes
-  IndexVector effects, collected;
+  VECTOR(Digest) id_values;     // as rule_run_id() takes them
+  IndexVector masks;            // bindings with `unseen`
+};
+
+// A renumbered value.
+typedef struct {
+  Digest value;
+  uint32_t first_computation; // where it entered its pool
+} PoolEntry;
+
+struct RuleRun {
+  RuleSet *rules;
+  const Module *module;
+  RuleMemory *memory;
+  bool owns_memory;
+  Arena arena, scratch;
+  bool drops_computation_names;
+
+  DigestMap ids;
+  VECTOR(PoolEntry) entries; // by id
+  uint64_t *unseen_counts;   // by binding
+  IndexVector unseen;        // the bindings with `unseen` that took effect, not yet counted
+  DigestMap noted;
+  VECTOR(Span) notes;
+  uint32_t renumbered; // counts the values that became ids
+  bool is_particular;  // a result depended on what is in a pool, or came with a note
+  bool missed_known;   // a value was not in the pool that it had to be in
+  IndexVector collected;
   Text text;
 };
 
@@ -57,6 +71,8 @@ bool binding_allows_opcode(const Binding *binding, Span opcode);
 bool binding_looks_beside(const Binding *binding, Span key);
 bool binding_applies(RuleRun *run, const Binding *binding, Subject subject, Arena *arena);
 
+// The id of a pool and a value, given as one digest. A new one enters its pool here.
+uint32_t rule_run_id(RuleRun *run, Digest value, Subject subject);
 // Runs the bindings at and below `nodes` on a field. False when it then counts as absent.
 bool rule_run_field(RuleRun *run, Field *field, PathNodes nodes, Subject subject, Arena *arena);
 
