@@ -21,11 +21,13 @@ void memory_prefer_huge_pages(void) {
   mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_SIZE);
   mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE);
   mallopt(M_TOP_PAD, HEAP_RESERVE);
-  // This block is never touched. It grows the heap, and takes up the part before its first huge page. It ends
+  // The filler is never touched. It grows the heap, and takes up the part before its first huge page. It ends
   // just short of that, because malloc writes behind it, and a page that is touched before the advice stays
   // small.
-  char *end = sbrk(0);
-  static void *volatile filler;
+  enum { PROBE_SIZE = 4 << 10 };
+  static char *volatile probe, *volatile filler;
+  probe = memory_allocate(PROBE_SIZE, 1);
+  char *end = probe + PROBE_SIZE;
   filler = malloc(2 * HUGE_PAGE - (uintptr_t)end % HUGE_PAGE - 256);
   mallopt(M_TOP_PAD, HUGE_PAGE);
   if (filler)

@@ -45,7 +45,7 @@ static Digest own_at(const Differences *differences, int side) {
 // The order is that of reading the dump, since a binding with `known` depends on what came before.
 static void run_rules(Differences *differences, Reading *reading, RuleSet *rules) {
   const Module *module = &reading->dump->module;
-  reading->run = rule_run_new(rules, module);
+  reading->run = rule_run_new(rules, module, NULL);
   reading->own = ARENA_NEW(&differences->arena, const Digest *, module->computations.count);
   for (uint32_t i = 0; i < module->computations.count; i++) {
     const Computation *computation = module_computation(module, i);

@@ -144,8 +144,8 @@ const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser 
 // NULL, with nothing taken, when no shape starts here.
 const Shape *parse_optional_shape(Parser *parser);
 const Shape *parse_shape(Parser *parser);
-// NULL unless one starts here and ends at `end`, which is at a space before an opcode.
-const Shape *parse_shape_up_to(Parser *parser, const char *end);
+// NULL unless this text in the window is one whole shape.
+const Shape *shape_spelt(Parser *parser, Span spelling);
 extern const Shape omitted_shape;
 // Takes a tuple's element from the front of `rest`, if it is spelt like an earlier shape.
 const Shape *shape_recall_element(Parser *parser, Span *rest);

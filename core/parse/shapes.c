@@ -39,7 +39,7 @@ const Shape *shape_recall_element(Parser *parser, Span *rest) {
   while (!(blank = simd_stride_bits(at, blanks)) && at - rest->data < LONGEST_GUESS)
     at += SIMD_STRIDE;
   Span guess = span_between(rest->data, at + (blank ? __builtin_ctz(blank) : 0));
-  if (guess.size < 2 || *guess.data == '(' || span_end(guess)[-1] != ',')
+  if (guess.size < 2 || guess.size > rest->size || *guess.data == '(' || span_end(guess)[-1] != ',')
     return NULL;
   guess.size--;
   const Shape *shape = memo_table_find(&parser->shapes, hash_text(guess), guess);
@@ -89,13 +89,15 @@ const Shape *parse_optional_shape(Parser *parser) {
   return starts_shape(start.at) ? read_new_spelling(parser) : NULL;
 }
 
-const Shape *parse_shape_up_to(Parser *parser, const char *end) {
-  Span text = span_between(parser->scanner.here.at, end);
-  const Shape *shape = memo_table_find(&parser->shapes, hash_text(text), text);
-  if (shape || !starts_shape(text.data))
+const Shape *shape_spelt(Parser *parser, Span spelling) {
+  const Shape *shape = memo_table_find(&parser->shapes, hash_text(spelling), spelling);
+  if (shape || !starts_shape(spelling.data))
     return shape;
-  shape = read_new_spelling(parser);
-  return parser->scanner.here.at == end ? shape : NULL;
+  const char *expected = NULL;
+  Span rest = spelling;
+  arena_reset(&parser->scratch);
+  shape = shape_read(&parser->scratch, &rest, &expected, parser);
+  return shape && rest.size == 0 ? shape_remember(parser, spelling, shape) : NULL;
 }
 
 const Shape *parse_shape(Parser *parser) {

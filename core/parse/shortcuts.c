@@ -54,8 +54,7 @@ static const Head *learn_head(Parser *parser, const char *at, const char *blank,
   const SpelledOpcode *opcode = look_up(&parser->opcodes, blank + 1, open);
   if (!opcode || is_generic_async(opcode->id))
     return NULL;
-  point_at(parser, at);
-  const Shape *shape = parse_shape_up_to(parser, blank);
+  const Shape *shape = shape_spelt(parser, span_between(at, blank));
   if (!shape)
     return NULL;
   Span text = span_between(at, open);
@@ -97,7 +96,7 @@ HOT_INLINE const char *take_shaped_operand(Parser *parser, const char *at, uint3
   const Shape *shape = builder->instructions.items[*index].shape;
   bool is_its_text =
       at + shape->text.size == blank && simd_equal_prefix(at, shape->text.data, shape->text.size);
-  return LIKELY(is_its_text) || look_up(&parser->shapes, at, blank) == shape ? end : NULL;
+  return LIKELY(is_its_text) || shape_spelt(parser, span_between(at, blank)) == shape ? end : NULL;
 }
 
 HOT_INLINE const char *take_operand(Parser *parser, const NameTable *names, const char *at, uint32_t *index) {

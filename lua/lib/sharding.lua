@@ -8,29 +8,15 @@ local sharding = {}
 local PLAIN_AXIS_NAME = "'[%w_.-]+'"
 local USUAL_KINDS = { [""] = {}, [" last_tile_dim_replicate"] = { "replicated" } }
 
----@param text string? such as `2,4`
----@return integer[]?
-local function numbers(text)
-  local list = {}
-  for digits in (text or ""):gmatch("%d+") do
-    list[#list + 1] = math.tointeger(tonumber(digits))
-  end
-  return table.concat(list, ",") == text and list or nil
-end
-
 ---What XLA usually prints. Building the grammar for the rest takes as long as a small diff.
 ---@param text string
 ---@return string?
 local function from_usual_spelling(text)
-  local tiles, sizes, rest = text:match("^{devices=%[([%d,]+)%]<=%[([%d,]+)%](.*)}$")
-  local transposition, suffix = (rest or ""):match("^T%(([%d,]+)%)(.*)")
-  local kinds, permutation = USUAL_KINDS[suffix or rest], numbers(transposition)
-  tiles, sizes = numbers(tiles), numbers(sizes)
-  if not (kinds and tiles and sizes) or transposition and not permutation then
-    return nil
-  end
-  local body = tiling.format(tiles, devices.iota(sizes, permutation), kinds)
-  return body and "{" .. body .. "}" or text
+  local tiles, iota, suffix = text:match("^{devices=%[([%d,]+)%]<=([^ ]*)(.*)}$")
+  local kinds = USUAL_KINDS[suffix]
+  tiles = devices.numbers(tiles)
+  local body = tiles and kinds and tiling.format(tiles, devices.usual_iota(iota), kinds)
+  return body and "{" .. body .. "}" or nil
 end
 
 ---For what only a mesh can say: an open dimension, or a reduction. XLA makes up axis names, so they are numbered.
