@@ -114,7 +114,7 @@ def test_cases_are_tests(hlorules):
     add_case(hlorules.folder, "b", "tags: [slow]\nmatrix: {size: [small, large]}\n")
     add_case(hlorules.folder, "c", "skip: [stable-image]\n")
     (hlorules.folder / "configs/cases/sorted").mkdir()
-    (hlorules.folder / "configs/cases/a.yaml").rename(hlorules.folder / "configs/cases/sorted/a.yml")
+    (hlorules.folder / "configs/cases/a.yaml").rename(hlorules.folder / "configs/cases/sorted/a.YML")
     hlorules.write("pytest.ini", "[pytest]\nhlo_profile = stable-image\n")
     assert "3 failed, 1 skipped" in run_pytest(hlorules, status=1)
     assert "3 passed, 1 skipped" in run_pytest(hlorules, "-n2", "--hlo-update", status=0)

@@ -15,7 +15,7 @@ CASES_BY_ROOT = pytest.StashKey[dict[Path, list[Any]]]()
 
 def project_root(path: Path) -> Path | None:
     """The root of the project in which this is a case file, if it is one."""
-    if path.suffix not in (".yaml", ".yml"):
+    if path.suffix.lower() not in (".yaml", ".yml"):
         return None
     return next((folder.parents[1] for folder in path.parents if folder.parts[-2:] == ("configs", "cases")), None)
 
