@@ -56,9 +56,8 @@ local function run(invocation)
   local report = compare(rules, paths, are_folders, {
     quiet = quiet,
     partial = options.partial,
-    absorbed = options.explain and not quiet and function(a, b)
-      return require("rules.explain").absorbed(project, profile, a, b)
-    end or nil,
+    absorbed = options.explain and not quiet,
+    keep_graphs = options.explain and not quiet and not are_folders and #paths == 2,
   })
   if not quiet then
     report.command, report.profile = "diff", profile.name

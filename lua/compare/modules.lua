@@ -8,14 +8,15 @@ local modules = {}
 ---@class CompareOptions
 ---@field quiet boolean? only the verdict is wanted
 ---@field partial boolean? the dumps may be cut off
----@field absorbed (fun(a: Source, b: Source): {rule: string, differences: integer}[])? it reads the sources again
+---@field absorbed boolean? count the differences that each rule absorbed
+---@field keep_graphs boolean? each is sure to be needed, so the sources are not streamed first
 
 ---A dump that has been read.
 ---@class Side
 ---@field source Source
 ---@field name string as reports give it
 ---@field summary Summary
----@field module Module? the graph of a source that can be read only once
+---@field module Module? the graph, where it is sure to be needed or the source can be read only once
 
 ---@param source Source
 ---@return boolean
@@ -30,13 +31,15 @@ end
 ---@return Side[]
 function modules.read(rules, sources, options)
   local sides, streamed, streamed_sources = {}, {}, {}
+  local graphs, summaries = {}, {}
+  if options.keep_graphs then
+    graphs, summaries = hlo.load_all(sources, { rules = rules.set })
+  end
   for index, source in ipairs(sources) do
     local side = { source = source, name = source.name or source }
-    if options.absorbed and reads_once(source) then
-      source = { name = source, text = hlo.read(source) }
-      side.source = source
-    end
-    if options.partial or (not options.quiet and reads_once(source)) then
+    if graphs[index] then
+      side.module, side.summary = graphs[index], summaries[index]
+    elseif options.partial or (not options.quiet and reads_once(source)) then
       side.module, side.summary = hlo.load(source, { rules = rules.set, partial = options.partial })
     else
       table.insert(streamed, side)
@@ -91,11 +94,16 @@ local UNPLACED = "no single instruction shows the difference; compare what `hlor
 ---@param rules Rules
 ---@param a Side
 ---@param b Side
-local function explain(comparison, rules, a, b)
+---@param options CompareOptions
+local function explain(comparison, rules, a, b, options)
   local old, new = graphs_of(rules, a, b)
   -- The collector does not know how large a graph is, so those that were loaded here are released at once.
   local _ <close> = not a.module and old
   local _ <close> = not b.module and new
+  comparison.absorbed = options.absorbed and require("rules.explain").absorbed(rules, old, new) or nil
+  if comparison.verdict == "same" then
+    return
+  end
   local result = require("native.match").changes(old, new)
   require("compare.changes").fill(comparison, rules, result)
   comparison.instructions = { a = a.summary.instructions, b = b.summary.instructions, paired = result.paired }
@@ -156,10 +164,9 @@ function modules.compare_sides(rules, a, b, options)
   }
   if options.partial then
     compare_prefixes(comparison, rules, a, b)
-  elseif comparison.verdict ~= "same" and not options.quiet then
-    explain(comparison, rules, a, b)
+  elseif options.absorbed or comparison.verdict ~= "same" and not options.quiet then
+    explain(comparison, rules, a, b, options)
   end
-  comparison.absorbed = options.absorbed and options.absorbed(a.source, b.source)
   return comparison
 end
 

@@ -1,6 +1,5 @@
 -- `diff --explain`: which rule absorbed how many differences.
 
-local hlo = require("native.hlo")
 local load = require("rules.load")
 local noise = require("native.noise")
 
@@ -36,16 +35,11 @@ end
 
 ---Instructions are paired once, under the whole profile. Then its rules are turned on one by one, so a field that
 ---two of them cover goes to the first.
----@param project Project
----@param profile Profile
----@param a Source
----@param b Source
+---@param rules Rules
+---@param old Module loaded with those rules
+---@param new Module
 ---@return {rule: string, differences: integer}[] absorbed most first; without the rules that absorbed nothing
-function explain.absorbed(project, profile, a, b)
-  local rules = load.compile(project, profile.rules)
-  local modules = hlo.load_all({ a, b }, { rules = rules.set })
-  local old <close> = modules[1]
-  local new <close> = modules[2]
+function explain.absorbed(rules, old, new)
   local alignment <close> = noise.align(old, new)
   local differences = counter(alignment, rules.loaded)
   local absorbed, left, real = {}, differences(0), differences(#rules.loaded)
