@@ -126,8 +126,6 @@ OUT_OF_LINE const char *take_any_operands(Parser *parser, const char *at) {
 
 // The first few are found in one step, if they are only names.
 HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const char *first) {
-  if (UNLIKELY(*first != '%'))
-    return *first == ')' ? first + 1 : take_any_operands(parser, first);
   const char *at = first;
   for (uint64_t ends = double_stride_bits(first, operand_ends); LIKELY(ends); ends &= ends - 1) {
     const char *end = first + __builtin_ctzll(ends);
@@ -324,8 +322,13 @@ HOT_INLINE const char *take_operation(Parser *parser, Builder *builder, const ch
   }
   instruction->shape = head->shape;
   instruction->opcode_id = head->opcode_id;
-  return head->content ? take_content(parser, open + 1, head->content)
-                       : take_operands(parser, builder, open + 1);
+  // The text is asked first: it is there sooner than the head, and this branch is hard to predict.
+  const char *inside = open + 1;
+  if (*inside == '%')
+    return LIKELY(!head->content) ? take_operands(parser, builder, inside) : NULL;
+  if (head->content)
+    return take_content(parser, inside, head->content);
+  return *inside == ')' ? inside + 1 : take_any_operands(parser, inside);
 }
 
 HOT_INLINE void store_name(Builder *builder, Span name) {
