@@ -46,11 +46,11 @@ static void connect(Rest *rest, uint32_t from, uint32_t to, Relation relation, u
 // An edge with one numbered end becomes part of the other end's colour.
 static void add_link(Rest *rest, uint32_t user, uint32_t used, uint32_t position) {
   const uint32_t *number = rest->walk->number.items;
-  if (number[user] == NO_INDEX && number[used] == NO_INDEX)
+  if (number[user] >= UNNUMBERED && number[used] >= UNNUMBERED)
     connect(rest, rest->vertex_of[user], rest->vertex_of[used], BEFORE, position);
-  else if (number[user] == NO_INDEX)
+  else if (number[user] >= UNNUMBERED)
     rest->vertices.items[rest->vertex_of[user]].colour += mix(BEFORE, position, number[used]);
-  else if (number[used] == NO_INDEX)
+  else if (number[used] >= UNNUMBERED)
     rest->vertices.items[rest->vertex_of[used]].colour += mix(AFTER, position, number[user]);
 }
 
@@ -76,14 +76,14 @@ static void build(Rest *rest, Describer describer) {
   const Computation *computation = rest->walk->computation;
   const uint32_t *number = rest->walk->number.items;
   for (uint32_t i = 0, count = computation->instruction_count; i < count; i++) {
-    if (number[i] == NO_INDEX) {
+    if (number[i] >= UNNUMBERED) {
       rest->vertex_of[i] = (uint32_t)rest->vertices.count;
       VECTOR_PUSH(rest->vertices, (Vertex){.instruction = i});
     }
   }
   rest->instruction_vertices = (uint32_t)rest->vertices.count;
   for (uint32_t i = 0; rest->walk->met_controls && i < computation->instruction_count; i++)
-    if (number[i] != NO_INDEX)
+    if (number[i] < UNNUMBERED)
       add_control_links(rest, i);
   IndexVector ids = {0};
   for (uint32_t vertex = 0; vertex < rest->instruction_vertices; vertex++) {

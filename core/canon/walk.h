@@ -5,6 +5,9 @@
 #include "canon/canon.h"
 #include "canon/hasher.h"
 
+// Until an instruction has a number, it has this plus its first operand, or plus its own index.
+enum { UNNUMBERED = 1 << 30 };
+
 // What a walk hashes of an instruction, beside its edges.
 typedef struct {
   Hasher *hasher;
@@ -18,7 +21,7 @@ typedef struct {
 typedef struct {
   const Computation *computation;
   WalkContent content;
-  IndexVector number; // by index; NO_INDEX until it has one
+  IndexVector number; // by index
   IndexVector order;  // by number
   uint32_t count;     // numbered so far
   bool met_controls;  // one of those has control predecessors
