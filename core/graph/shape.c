@@ -67,7 +67,7 @@ bool shape_compatible(const Shape *a, const Shape *b) {
   if (a == b)
     return true;
   if (a->kind != b->kind || a->rank != b->rank || a->element_count != b->element_count ||
-      !span_equal(a->type_name, b->type_name))
+      a->type != b->type || (a->type == TYPE_UNKNOWN && !span_equal(a->type_name, b->type_name)))
     return false;
   for (uint32_t i = 0; i < a->rank; i++) {
     int64_t first = a->dimensions[i].size, second = b->dimensions[i].size;

@@ -6,7 +6,7 @@ typedef struct {
   Arena *arena;
   Span rest;
   const char *expected;
-  Text text;
+  Text *text;
   Parser *parser;
 } ShapeReader;
 
@@ -50,9 +50,9 @@ static void read_layout_details(ShapeReader *reader, Shape *shape) {
   const char *start = reader->rest.data, *at = start, *end = span_end(reader->rest);
   for (size_t depth = 0; at < end && *at && (depth || *at != '}'); at++)
     depth += (size_t)((*at == '{') - (*at == '}'));
-  reader->text.count = 0;
-  value_compact(&reader->text, span_between(start, at));
-  shape->layout_details = arena_copy_span(reader->arena, text_span(&reader->text));
+  reader->text->count = 0;
+  value_compact(reader->text, span_between(start, at));
+  shape->layout_details = arena_copy_span(reader->arena, text_span(reader->text));
   reader->rest = span_between(at, end);
 }
 
@@ -137,18 +137,18 @@ static const Shape *read_shape(ShapeReader *reader, int depth) {
   Shape *shape = ARENA_NEW(reader->arena, Shape, 1);
   if (!read_parts(reader, shape, depth))
     return NULL;
-  reader->text.count = 0;
-  shape_print(&reader->text, shape, true);
-  shape->text = arena_copy_span(reader->arena, text_span(&reader->text));
+  reader->text->count = 0;
+  shape_print(reader->text, shape, true);
+  shape->text = arena_copy_span(reader->arena, text_span(reader->text));
   shape->digest = digest_span(shape->text);
   return shape;
 }
 
 const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser *parser) {
-  ShapeReader reader = {.arena = arena, .rest = *rest, .parser = parser};
-  VECTOR_RESERVE(reader.text, 256);
+  Text text = {0};
+  ShapeReader reader = {.arena = arena, .rest = *rest, .text = parser ? &parser->text : &text, .parser = parser};
   const Shape *shape = read_shape(&reader, 0);
-  VECTOR_FREE(reader.text);
+  VECTOR_FREE(text);
   *rest = reader.rest;
   *expected = reader.expected;
   return shape;

@@ -5,8 +5,9 @@ const Shape omitted_shape = {.kind = SHAPE_OMITTED, .type = TYPE_UNKNOWN, .text 
 
 // A tuple's elements are the module's already.
 static const Shape *share(Parser *parser, const Shape *shape) {
-  // The digest stands in for the hash, which keeps these entries apart from those of spellings.
-  const Shape *known = memo_table_find(&parser->shapes, shape->digest.low, shape->text);
+  // The one spelling is a spelling too, and its entry holds the module's one copy.
+  uint64_t hash = hash_text(shape->text);
+  const Shape *known = memo_table_find(&parser->shapes, hash, shape->text);
   if (known)
     return known;
   Arena *pool = parser->pool;
@@ -17,17 +18,17 @@ static const Shape *share(Parser *parser, const Shape *shape) {
   copy->minor_to_major = arena_copy(pool, shape->minor_to_major, shape->rank * sizeof *shape->minor_to_major);
   copy->layout_details = arena_copy_span(pool, shape->layout_details);
   copy->elements = arena_copy(pool, (const void *)shape->elements, shape->element_count * sizeof(Shape *));
-  memo_table_add(&parser->shapes, copy->digest.low, copy->text, copy);
+  memo_table_add(&parser->shapes, hash, copy->text, copy);
   return copy;
 }
 
 const Shape *shape_remember(Parser *parser, Span spelling, const Shape *shape) {
   shape = share(parser, shape);
+  if (span_equal(spelling, shape->text))
+    return shape;
   uint64_t hash = hash_text(spelling);
-  if (!memo_table_find(&parser->shapes, hash, spelling)) {
-    Span kept = span_equal(spelling, shape->text) ? shape->text : arena_copy_span(parser->pool, spelling);
-    memo_table_add(&parser->shapes, hash, kept, (void *)shape);
-  }
+  if (!memo_table_find(&parser->shapes, hash, spelling))
+    memo_table_add(&parser->shapes, hash, arena_copy_span(parser->pool, spelling), (void *)shape);
   return shape;
 }
 
