@@ -218,11 +218,7 @@ void parse_module(Parser *parser, Source source, const ParseOptions *options, Mo
 
 Parser *parser_new(void) {
   Parser *parser = memory_zeroed(1, sizeof *parser);
-#ifdef __x86_64__
-  parser->takes_shortcuts = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-#else
-  parser->takes_shortcuts = true;
-#endif
+  parser->takes_shortcuts = simd_has_wide_instructions();
   return parser;
 }
 

@@ -12,7 +12,7 @@
 // Room is made for some lines at a time: for all their attributes, a short name, and the operands that one
 // step finds.
 enum { LINES_AHEAD = 32, NEAR_OPERANDS = DOUBLE_STRIDE / 4 + 1, LINE_ATTRIBUTES = KEY_BITS + 2 };
-enum { DEEPEST_INDENT = 64 };
+enum { DEEPEST_INDENT = 64, NEAR_CALLEES = 8 };
 
 // A line is written after the builder's last items, where room has been made. What a line that is given up
 // leaves of its name and links does no harm there.
@@ -205,7 +205,10 @@ HOT_INLINE const char *take_callee(Parser *parser, const char *at, const Key *ke
   uint64_t hash = hash_text(span_between(start, end));
   // Computations are mostly called in their order, and the table is seldom in the processor's cache.
   uint32_t callee = builder->next_callee;
-  if (callee >= names->hashes.count || names->hashes.items[callee] != hash)
+  size_t last = callee + NEAR_CALLEES < names->hashes.count ? callee + NEAR_CALLEES : names->hashes.count;
+  while (callee < last && names->hashes.items[callee] != hash)
+    callee++;
+  if (callee >= last)
     callee = name_table_find(names, hash);
   if (callee == NO_INDEX)
     return NULL;

@@ -82,6 +82,13 @@ bool binding_looks_beside(const Binding *binding, Span key) {
   return false;
 }
 
+bool binding_looks_past_shape(const Binding *binding) {
+  for (uint32_t i = 0; i < binding->condition_count; i++)
+    if (binding->conditions[i].kind != ON_OPCODE && binding->conditions[i].kind != ON_SHAPE)
+      return true;
+  return false;
+}
+
 bool binding_applies(RuleRun *run, const Binding *binding, Subject subject, Arena *arena) {
   for (uint32_t i = 0; i < binding->condition_count; i++)
     if (!holds(run, &binding->conditions[i], subject, arena))

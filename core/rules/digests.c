@@ -104,16 +104,19 @@ static inline Digest use(Work *work, Span key, const AttributeMemo *memo) {
   return memo->digest;
 }
 
-static bool is_ruled_out(const RuleRun *run, KeyPlan *plan, Opcode opcode) {
+static Chance chance_for(const RuleRun *run, KeyPlan *plan, Opcode opcode) {
   if (opcode == OP_UNKNOWN)
-    return false;
+    return POSSIBLE;
   if (plan->by_opcode[opcode] == NOT_ASKED) {
-    plan->by_opcode[opcode] = RULED_OUT;
-    for (uint32_t i = 0; i < plan->conditional_count; i++)
-      if (binding_allows_opcode(&run->rules->bindings.items[plan->conditional[i]], opcode_table[opcode].name))
-        plan->by_opcode[opcode] = POSSIBLE;
+    Chance chance = RULED_OUT;
+    for (uint32_t i = 0; i < plan->conditional_count && chance != POSSIBLE; i++) {
+      const Binding *binding = &run->rules->bindings.items[plan->conditional[i]];
+      if (binding_allows_opcode(binding, opcode_table[opcode].name))
+        chance = binding_looks_past_shape(binding) ? POSSIBLE : BY_SHAPE;
+    }
+    plan->by_opcode[opcode] = chance;
   }
-  return plan->by_opcode[opcode] == RULED_OUT;
+  return plan->by_opcode[opcode];
 }
 
 static Digest attribute_digest(Work *work, const Attribute *attribute) {
@@ -124,8 +127,9 @@ static Digest attribute_digest(Work *work, const Attribute *attribute) {
     return (Digest){0};
   }
   uint64_t active = 0;
-  bool ruled_out = is_ruled_out(run, plan, instruction_opcode(work->subject.instruction));
-  for (uint32_t i = 0; !ruled_out && i < plan->conditional_count; i++)
+  const Instruction *instruction = work->subject.instruction;
+  Chance chance = chance_for(run, plan, instruction_opcode(instruction));
+  for (uint32_t i = 0; chance != RULED_OUT && i < plan->conditional_count; i++)
     active = active << 1 | binding_applies(run, &run->rules->bindings.items[plan->conditional[i]],
                                            work->subject, &run->scratch);
   AttributeMemo *memo = &run->memory->memos.items[attribute->id];
@@ -135,7 +139,8 @@ static Digest attribute_digest(Work *work, const Attribute *attribute) {
   }
   bool has_no_effects = memo->ready && !memo->id_count && !memo->unseen_count;
   memo->constant = has_no_effects && !plan->conditional_count;
-  memo->constant_for = has_no_effects && ruled_out ? work->subject.instruction->opcode_id + 1 : 0;
+  memo->opcode_id = has_no_effects && chance != POSSIBLE ? instruction->opcode_id + 1 : 0;
+  memo->shape = chance == BY_SHAPE ? instruction->shape : NULL;
   return use(work, attribute->key, memo);
 }
 
@@ -217,7 +222,7 @@ static inline bool sum_known(const Digest *plain_opcodes, const AttributeMemo *m
   AttributeList attributes = instruction_attributes(computation, instruction);
   for (uint32_t i = 0; i < attributes.count; i++) {
     const AttributeMemo *memo = &memos[attributes.items[i]->id];
-    if (!memo->constant && memo->constant_for != instruction->opcode_id + 1)
+    if (!memo->constant && (memo->opcode_id != instruction->opcode_id + 1 || (memo->shape && memo->shape != instruction->shape)))
       return false;
     sum = digest_sum(sum, memo->digest);
   }

@@ -11,12 +11,14 @@ typedef struct {
   uint32_t first_id, id_count;         // in `id_values`
   uint32_t first_unseen, unseen_count; // in `masks`
   bool ready;
-  bool constant;         // it has no conditions and no effects: the digest is all there is to it
-  uint16_t constant_for; // likewise, but only with the opcode that is one less than this
+  // It has no effects, so the digest is all there is to it:
+  bool constant;      // anywhere
+  uint16_t opcode_id; // or with the opcode that is one less than this,
+  const Shape *shape; // and with this shape unless it is NULL
 } AttributeMemo;
 
 // Whether any binding with conditions can apply to an opcode.
-typedef enum { NOT_ASKED, POSSIBLE, RULED_OUT } Chance;
+typedef enum { NOT_ASKED, RULED_OUT, BY_SHAPE, POSSIBLE } Chance;
 
 // What the rules hold for one key of an instruction.
 typedef struct {
@@ -69,6 +71,8 @@ struct RuleRun {
 bool binding_allows_opcode(const Binding *binding, Span opcode);
 // Whether its conditions depend on more than the value of this attribute.
 bool binding_looks_beside(const Binding *binding, Span key);
+// Whether they depend on more than the instruction's opcode and shape.
+bool binding_looks_past_shape(const Binding *binding);
 bool binding_applies(RuleRun *run, const Binding *binding, Subject subject, Arena *arena);
 
 // The id of a pool and a value, given as one digest. A new one enters its pool here.
