@@ -28,6 +28,13 @@ HOT_INLINE Bytes tuple_ends(const char *at) {
   return (bytes <= '\r') | ((bytes == ')') & (simd_load(at + 1) == ' '));
 }
 
+// For an operand: element types are short, and no name has a bracket.
+HOT_INLINE bool is_shape_start(const char *at) {
+  Bytes bytes = simd_load(at);
+  uint32_t brackets = simd_bits(bytes == '['), ends = simd_bits(separators(at));
+  return *at == '(' || (brackets & (ends - 1) & ~ends);
+}
+
 // The space after a shape; NULL when there is none.
 HOT_INLINE const char *shape_end(const char *at) {
   if (LIKELY(*at != '(')) {

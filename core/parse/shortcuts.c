@@ -90,8 +90,11 @@ HOT_INLINE const char *take_name(const NameTable *names, const char *at, uint32_
 HOT_INLINE const char *take_shaped_operand(Parser *parser, const char *at, uint32_t *index) {
   const Builder *builder = parser->builder;
   const char *blank = shape_end(at);
-  const char *end = blank ? take_name(&builder->name_table, blank + 1 + (blank[1] == '%'), index) : NULL;
-  if (!end)
+  if (UNLIKELY(!blank))
+    return NULL;
+  const char *end = LIKELY(blank[1] == '%') ? take_name(&builder->name_table, blank + 2, index)
+                                            : take_name(&builder->name_table, blank + 1, index);
+  if (UNLIKELY(!end))
     return NULL;
   const Shape *shape = builder->instructions.items[*index].shape;
   bool is_its_text =
@@ -100,13 +103,10 @@ HOT_INLINE const char *take_shaped_operand(Parser *parser, const char *at, uint3
 }
 
 HOT_INLINE const char *take_operand(Parser *parser, const NameTable *names, const char *at, uint32_t *index) {
-  if (UNLIKELY(*at != '%')) {
-    at = *at == '/' ? index_comment_end(at) : at;
-    if (*at != '%' && (!is_name_start(*at) || *simd_name_end(at) == '['))
-      return take_shaped_operand(parser, at, index);
-    at -= *at != '%';
-  }
-  return take_name(names, at + 1, index);
+  at = UNLIKELY(*at == '/') ? index_comment_end(at) : at;
+  if (*at == '%')
+    return take_name(names, at + 1, index);
+  return is_shape_start(at) ? take_shaped_operand(parser, at, index) : take_name(names, at, index);
 }
 
 OUT_OF_LINE const char *take_any_operands(Parser *parser, const char *at) {
