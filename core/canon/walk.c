@@ -21,8 +21,8 @@ void walk_start(Walk *walk, const Computation *computation, WalkContent content)
   }
 }
 
-// The stack is in the unused end of `order`, and an instruction on it keeps the position of its next operand in
-// `number`. Operands come before their users, so the walk cannot meet one that is on the stack.
+// The stack is in the unused end of `order`, and an instruction on it keeps the position of its next operand
+// in `number`. Operands come before their users, so the walk cannot meet one that is on the stack.
 static inline void push(uint32_t **top, uint32_t *number, uint32_t index, uint32_t position) {
   *--*top = index;
   number[index] = position;
@@ -39,7 +39,8 @@ static inline uint32_t descend(uint32_t **top, uint32_t *number, uint32_t index)
   return index;
 }
 
-static inline void hash_instruction(const WalkContent *content, const Instruction *instruction, uint32_t index) {
+static inline void hash_instruction(const WalkContent *content, const Instruction *instruction,
+                                    uint32_t index) {
   // XLA prints a computation in much the same order.
   __builtin_prefetch(instruction + LOOK_AHEAD);
   __builtin_prefetch(&content->own[index] + LOOK_AHEAD);

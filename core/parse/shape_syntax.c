@@ -146,7 +146,8 @@ static const Shape *read_shape(ShapeReader *reader, int depth) {
 
 const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser *parser) {
   Text text = {0};
-  ShapeReader reader = {.arena = arena, .rest = *rest, .text = parser ? &parser->text : &text, .parser = parser};
+  ShapeReader reader = {
+      .arena = arena, .rest = *rest, .text = parser ? &parser->text : &text, .parser = parser};
   const Shape *shape = read_shape(&reader, 0);
   VECTOR_FREE(text);
   *rest = reader.rest;

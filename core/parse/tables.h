@@ -20,7 +20,8 @@ HOT_INLINE uint64_t masked_word(const char *text, const char *mask, size_t offse
 HOT_INLINE uint64_t hash_text(Span text) {
   static const uint64_t masks[] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, 0, 0, 0, 0};
   if (UNLIKELY(text.size > SHORT_TEXT))
-    return LIKELY(text.size <= (size_t)2 * SHORT_TEXT) ? XXH3_64bits(text.data, text.size) : hash_long_text(text);
+    return LIKELY(text.size <= (size_t)2 * SHORT_TEXT) ? XXH3_64bits(text.data, text.size)
+                                                       : hash_long_text(text);
   const char *mask = (const char *)masks + SHORT_TEXT - text.size;
   uint64_t words[] = {masked_word(text.data, mask, 0), masked_word(text.data, mask, 8),
                       masked_word(text.data, mask, 16), masked_word(text.data, mask, 24)};

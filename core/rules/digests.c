@@ -222,7 +222,8 @@ static inline bool sum_known(const Digest *plain_opcodes, const AttributeMemo *m
   AttributeList attributes = instruction_attributes(computation, instruction);
   for (uint32_t i = 0; i < attributes.count; i++) {
     const AttributeMemo *memo = &memos[attributes.items[i]->id];
-    if (!memo->constant && (memo->opcode_id != instruction->opcode_id + 1 || (memo->shape && memo->shape != instruction->shape)))
+    if (!memo->constant &&
+        (memo->opcode_id != instruction->opcode_id + 1 || (memo->shape && memo->shape != instruction->shape)))
       return false;
     sum = digest_sum(sum, memo->digest);
   }
