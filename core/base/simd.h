@@ -28,7 +28,7 @@ enum { SIMD_STRIDE = 32, SIMD_PADDING = 192 };
 typedef signed char Bytes __attribute__((vector_size(SIMD_WIDTH)));
 typedef unsigned char UnsignedBytes __attribute__((vector_size(SIMD_WIDTH)));
 
-// Whether this processor can run the one file that is built for AVX2 on x86-64.
+// Whether this processor can run the files that are built for AVX2 on x86-64.
 bool simd_has_wide_instructions(void);
 
 HOT_INLINE Bytes simd_load(const char *at) {

@@ -184,7 +184,7 @@ void parse_instruction(Parser *parser);
 const Attribute *parse_content(Parser *parser, const Key *key);
 uint32_t parse_control_predecessors(Parser *parser);
 
-// shortcuts.c
+// shortcuts/lines.c
 // Reads and commits instructions for as long as they are in the form that XLA prints.
 void parse_usual_instructions(Parser *parser);
 

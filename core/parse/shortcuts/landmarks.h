@@ -1,4 +1,4 @@
-// Where the pieces of a line end, if XLA printed it. These are guesses, which shortcuts.c confirms.
+// Where the pieces of a line end, if XLA printed it. These are guesses, which a look-up confirms.
 #pragma once
 
 #include "base/simd.h"

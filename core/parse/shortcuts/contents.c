@@ -1,0 +1,40 @@
+// A constant's value, or a parameter's number.
+#include "parse/shortcuts/pieces.h"
+
+// NULL unless the digits are as XLA writes a parameter's number.
+HOT_INLINE const Attribute *parameter_number(Parser *parser, Span digits) {
+  enum { MOST_DIGITS = 5 };
+  size_t number = 0;
+  if (digits.size == 0 || digits.size > MOST_DIGITS || (*digits.data == '0' && digits.size > 1))
+    return NULL;
+  for (size_t i = 0; i < digits.size; i++) {
+    if (!is_digit(digits.data[i]))
+      return NULL;
+    number = number * 10 + (size_t)(digits.data[i] - '0');
+  }
+  AttributeVector *known = &parser->parameter_numbers;
+  while (known->count <= number)
+    VECTOR_PUSH(*known, NULL);
+  if (!known->items[number])
+    known->items[number] = attribute_new(parser, parser->pool, parser->parameter_key, digits);
+  return known->items[number];
+}
+
+const char *take_content(Parser *parser, const char *at, const Key *key) {
+  const char *end = simd_find(at, separators);
+  Span content = span_between(at, end);
+  const Attribute *attribute =
+      *end != ')' ? NULL
+      : key == parser->parameter_key
+          ? parameter_number(parser, content)
+          : memo_table_find(&parser->attributes, content_hash(key, content), content);
+  if (!attribute) {
+    point_at(parser, at - 1);
+    attribute = parse_content(parser, key);
+    end = place_reached(parser);
+  } else {
+    end++;
+  }
+  add_attribute(parser->builder, attribute);
+  return attribute->elided ? NULL : end;
+}
