@@ -91,7 +91,8 @@ end
 ---@return string?
 local function describe_lost_dumps(folder, output)
   local message = "%s: the compile's dumps may be incomplete: %s; make room there, or set TMPDIR to another disk"
-  local temporary, probe = folder:match("^(.*)/.*/"), folder .. "/../room"
+  -- Not by way of the folder, which the command may have removed.
+  local temporary, probe = folder:match("^(.*)/.*/"), folder:match("^.*/") .. "room"
   local has_room, problem = trouble.try(fs.create, probe, ("\n"):rep(LEAST_ROOM))
   fs.remove(probe)
   if not has_room then

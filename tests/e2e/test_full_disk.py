@@ -145,3 +145,10 @@ def test_a_lost_dump_fails_check_though_there_is_room_again(project):
     assert done.returncode == 2
     assert "XLA could not write module_0001.jit_step" in done.stderr
     assert NO_SPACE in done.stdout
+
+
+def test_a_dump_folder_that_the_command_removed_is_no_full_disk(project):
+    project.case(run=["rm", "-r", "{dump_dir}"])
+    done = project("update", status=1)
+    assert "no dump" in done.stdout
+    assert "make room" not in done.stdout
