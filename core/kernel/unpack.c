@@ -16,8 +16,6 @@ static void push_item(Cursor *cursor, char letter) {
   case 'c': lua_pushinteger(cursor->lua, (lua_Integer)cursor_count(cursor)); break;
   case 'b': lua_pushinteger(cursor->lua, cursor_byte(cursor)); break;
   case 's': script_push_span(cursor->lua, cursor_take(cursor, cursor_count(cursor))); break;
-  case 'l': script_push_span(cursor->lua, cursor_list(cursor)); break;
-  case 't': cursor_push_numbers(cursor, cursor_count(cursor)); break;
   case '*': cursor_push_numbers(cursor, numbers_left(*cursor)); break;
   case '-': lua_pushnil(cursor->lua); break;
   default: luaL_argerror(cursor->lua, 1, "unknown letter");

@@ -7,7 +7,6 @@ local mlir = {}
 ---Like `string.unpack`, for MLIR's variable-width integers.
 ---- `v`: a number; `b`: a byte; `c`: a count, which may not exceed the bytes left
 ---- `s`: a count and that many bytes, as those bytes
----- `l`: a count and that many numbers, as written; `t`: the same, as a table
 ---- `*`: all the numbers left, as a table; `-`: nothing, as nil
 ---@param format string
 ---@param data string
