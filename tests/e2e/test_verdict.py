@@ -225,3 +225,34 @@ def test_a_broken_link_to_a_rule_is_not_passed_over(hlorules):
     hlorules.write("rules/.keep", "").with_name("names.lua").symlink_to("../missing/names.lua")
     done = hlorules("hash", "-", stdin=module("ROOT r = f32[] abs(x)"), status=2)
     assert done.stderr.startswith("rules/names.lua: this link")
+
+
+CHANNELS = (
+    "a = f32[] all-reduce(x), channel_id={}, to_apply=sum; ROOT b = f32[] all-reduce(a), channel_id={}, to_apply=sum"
+)
+KERNEL = 'ROOT r = f32[] custom-call(x), custom_call_target="tpu_custom_call", backend_config='
+# One thread reads these in turn, and remembers shapes, attributes and what rules made of them.
+NEIGHBOURS = {
+    "a word that becomes a computation's name": (
+        call("helper=wrapped"),
+        call("helper=wrapped").replace("\n\n", "\n" + NEGATE, 1),
+    ),
+    "callees at other places": (
+        module("ROOT r = f32[] abs(x), helper=%wrapped", NEGATE + SUM),
+        module("ROOT r = f32[] abs(x), helper=%wrapped", SUM + NEGATE),
+    ),
+    "unknown opcodes in another order": (
+        module("a = f32[] first(x); b = f32[] first(a); c = f32[] second(b); ROOT d = f32[] second(c)"),
+        module("a = f32[] second(x); b = f32[] second(a); c = f32[] first(b); ROOT d = f32[] first(c)"),
+    ),
+    "ids": (module(CHANNELS.format(1, 2), SUM), module(CHANNELS.format(2, 2), SUM)),
+    "a masked kernel": (module(KERNEL + '{"custom_call_config":{"body":"<mosaic_body>"}}'),) * 2,
+    "an elided constant": (module("a = f32[99] constant({...}); ROOT b = f32[99] constant({...})"),) * 2,
+}
+
+
+@pytest.mark.parametrize("name", NEIGHBOURS)
+def test_a_dump_does_not_depend_on_those_read_before_it(hlorules, name):
+    a, b = (hlorules.write(f"{number}.hlo", text) for number, text in enumerate(NEIGHBOURS[name]))
+    alone = {path: hlorules.json("hash", path)["files"][0] for path in (a, b)}
+    assert hlorules.json("hash", a, b, a)["files"] == [alone[a], alone[b], alone[a]]

@@ -9,6 +9,9 @@
 #include "canon/dump.h"
 #include "parse/parser.h"
 
+static const char *const seeds[] = {"tests/fuzz/seeds/hlo/loop.hlo", "tests/fuzz/seeds/hlo/shorthand.hlo",
+                                    "tests/fuzz/seeds/hlo/printed.hlo"};
+
 static Text read_seed(const char *path) {
   Text text = {0};
   Input *input = input_new((Source){.path = path});
@@ -52,9 +55,8 @@ static Text after_comment(Span seed, size_t comment_size) {
 
 static void the_window_may_end_anywhere(void **state) {
   (void)state;
-  const char *paths[] = {"tests/fuzz/seeds/hlo/loop.hlo", "tests/fuzz/seeds/hlo/shorthand.hlo"};
-  for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
-    Text seed = read_seed(paths[i]), plain = after_comment(text_span(&seed), 0);
+  for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
+    Text seed = read_seed(seeds[i]), plain = after_comment(text_span(&seed), 0);
     for (size_t inside = 0; inside < seed.count; inside += 7) {
       Text shifted = after_comment(text_span(&seed), READ_SIZE - inside);
       assert_same_reading(reading_of(text_span(&plain), false), reading_of(text_span(&shifted), true));
@@ -68,14 +70,16 @@ static void the_window_may_end_anywhere(void **state) {
 static void shortcuts_agree_with_the_grammar_on_damaged_text(void **state) {
   (void)state;
   static const char damage[] = " ,%(){}\"'\\/\n#=1a";
-  Text seed = read_seed("tests/fuzz/seeds/hlo/loop.hlo");
-  for (size_t at = 0; at < seed.count; at++) {
-    char original = seed.items[at];
-    seed.items[at] = damage[at % (sizeof damage - 1)];
-    assert_same_reading(reading_of(text_span(&seed), false), reading_of(text_span(&seed), true));
-    seed.items[at] = original;
+  for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
+    Text seed = read_seed(seeds[i]);
+    for (size_t at = 0; at < seed.count; at++) {
+      char original = seed.items[at];
+      seed.items[at] = damage[at % (sizeof damage - 1)];
+      assert_same_reading(reading_of(text_span(&seed), false), reading_of(text_span(&seed), true));
+      seed.items[at] = original;
+    }
+    VECTOR_FREE(seed);
   }
-  VECTOR_FREE(seed);
 }
 
 static void a_cut_at_any_byte_is_refused(void **state) {
