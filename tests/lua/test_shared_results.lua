@@ -15,7 +15,7 @@ end
 
 -- Gives the summary of `second`, which must be the same after `first` as alone.
 local function summary_after(bindings, first, second)
-  local rules = hlo.compile_rules(bindings)
+  local rules = hlo.compile_rules({ { path = { "name" }, drop = true }, table.unpack(bindings) })
   local alone = hlo.summarize(rules, { second })[1]
   assert(shown(hlo.summarize(rules, { first, second })[2]) == shown(alone))
   return alone
