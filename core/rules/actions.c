@@ -17,7 +17,7 @@ static void took_effect(const Pass *pass, uint32_t binding) {
 }
 
 // The first binding at these nodes, from `from` on, that has the action and applies. NO_INDEX when none does.
-static uint32_t next_binding(const Pass *pass, PathNodes nodes, Action action, uint32_t from) {
+static inline uint32_t next_binding(const Pass *pass, PathNodes nodes, Action action, uint32_t from) {
   uint32_t best = NO_INDEX;
   for (uint32_t n = 0; n < nodes.count; n++) {
     const IndexVector *bound = &nodes.items[n]->bindings;
@@ -153,6 +153,8 @@ static bool apply_to_children(const Pass *pass, Field *parent, PathNodes nodes) 
 static bool apply(const Pass *pass, Field *field, PathNodes nodes) {
   if (nodes.count == 0)
     return true;
+  if (nodes.count == 1 && nodes.items[0]->bindings.count == 0)
+    return apply_to_children(pass, field, nodes);
   uint32_t binding = next_binding(pass, nodes, ACTION_DROP, 0);
   if (binding != NO_INDEX) {
     took_effect(pass, binding);

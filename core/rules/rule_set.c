@@ -81,15 +81,28 @@ static Binding read_binding(RuleSet *rules, lua_State *lua) {
   return binding;
 }
 
+static uint64_t size_bit(Span key) {
+  return (uint64_t)1 << key.size % 64;
+}
+
+static PathNode *child_named(const PathNode *parent, Span key) {
+  PathNode *child = parent->key_sizes & size_bit(key) ? parent->first_child : NULL;
+  while (child && !span_equal(child->key, key))
+    child = child->next_sibling;
+  return child;
+}
+
 static PathNode *child_for(RuleSet *rules, PathNode *parent, Span key) {
-  for (PathNode *child = parent->first_child; child; child = child->next_sibling)
-    if (span_equal(child->key, key))
-      return child;
-  PathNode *child = ARENA_NEW(&rules->arena, PathNode, 1);
-  *child = (PathNode){.key = key,
-                      .any_key = span_is(key, "*"),
-                      .any_run = span_is(key, "**"),
-                      .next_sibling = parent->first_child};
+  PathNode *child = child_named(parent, key);
+  if (child)
+    return child;
+  child = ARENA_NEW(&rules->arena, PathNode, 1);
+  *child = (PathNode){.key = key, .any_run = span_is(key, "**"), .next_sibling = parent->first_child};
+  parent->key_sizes |= size_bit(key);
+  if (span_is(key, "*"))
+    parent->any_key_child = child;
+  if (child->any_run)
+    parent->any_run_child = child;
   VECTOR_PUSH(rules->nodes, child);
   return parent->first_child = child;
 }
@@ -146,19 +159,20 @@ static void reach(PathNodes *nodes, const PathNode *node, Arena *arena) {
     nodes->items = nodes->count ? memcpy(larger, nodes->items, nodes->count * sizeof(PathNode *)) : larger;
   }
   nodes->items[nodes->count++] = node;
-  for (const PathNode *child = node->first_child; child; child = child->next_sibling)
-    if (child->any_run)
-      reach(nodes, child, arena);
+  if (node->any_run_child)
+    reach(nodes, node->any_run_child, arena);
 }
 
 PathNodes path_nodes_step(PathNodes nodes, Span key, Arena *arena) {
   PathNodes next = {0};
   for (uint32_t i = 0; i < nodes.count; i++) {
-    if (nodes.items[i]->any_run)
-      reach(&next, nodes.items[i], arena);
-    for (const PathNode *child = nodes.items[i]->first_child; child; child = child->next_sibling)
-      if (child->any_key || (key.data && !child->any_run && span_equal(child->key, key)))
-        reach(&next, child, arena);
+    const PathNode *node = nodes.items[i], *named = key.data ? child_named(node, key) : NULL;
+    if (node->any_run)
+      reach(&next, node, arena);
+    if (node->any_key_child)
+      reach(&next, node->any_key_child, arena);
+    if (named && !named->any_run)
+      reach(&next, named, arena);
   }
   return next;
 }
@@ -178,12 +192,11 @@ static bool is_consulted(const RuleSet *rules, Span key) {
 }
 
 bool rule_set_always_drops(const RuleSet *rules, Scope scope, Span key) {
-  for (const PathNode *node = rules->roots[scope].first_child; node; node = node->next_sibling) {
-    for (size_t i = 0; span_equal(node->key, key) && i < node->bindings.count; i++) {
-      const Binding *binding = &rules->bindings.items[node->bindings.items[i]];
-      if (binding->action == ACTION_DROP && binding->condition_count == 0 && !binding->unseen.data)
-        return !is_consulted(rules, key);
-    }
+  const PathNode *node = child_named(&rules->roots[scope], key);
+  for (size_t i = 0; node && i < node->bindings.count; i++) {
+    const Binding *binding = &rules->bindings.items[node->bindings.items[i]];
+    if (binding->action == ACTION_DROP && binding->condition_count == 0 && !binding->unseen.data)
+      return !is_consulted(rules, key);
   }
   return false;
 }

@@ -35,9 +35,11 @@ typedef struct {
 
 typedef struct PathNode {
   Span key;
-  bool any_key, any_run; // `*` and `**`
+  bool any_run; // it is `**`
   struct PathNode *first_child, *next_sibling;
-  IndexVector bindings; // those whose path ends here
+  const struct PathNode *any_key_child, *any_run_child; // `*` and `**`
+  uint64_t key_sizes;                                   // a bit for that of each child, modulo 64
+  IndexVector bindings;                                 // those whose path ends here
 } PathNode;
 
 // The nodes that one field's path has reached.
