@@ -9,7 +9,8 @@ typedef struct {
   void (*stream)(void *context, const Computation *computation);
   // Called when the attributes that earlier computations had are released, and their ids start again.
   void (*forget)(void *context);
-  // Instruction attributes that nobody will look at, by key. They are checked and left out.
+  // Instruction attributes that nobody will look at, by key. They are checked and left out, unless they name
+  // instructions or computations.
   bool (*skips)(void *context, Span key);
   void *context;
   // Streamed modules in a row with one value here share their attributes and ids, until `forget` is called.

@@ -63,13 +63,13 @@ bool may_hold_references(Parser *parser, const Key *key, Span value) {
     return key->form == VALUE_CALLEES;
   if (may_name_instructions(value))
     return true;
-  if (key->skipped || span_is(value, "true") || span_is(value, "false"))
+  if (span_is(value, "true") || span_is(value, "false"))
     return false;
   Span unknown;
   // What a list that starts with a computation means depends on the module.
   if (names_computations(parser, key, value, &unknown) || parser->callees.count)
     return true;
-  if (unknown.size && is_name_start(*unknown.data)) {
+  if (!key->skipped && unknown.size && is_name_start(*unknown.data)) {
     name_table_reserve(&parser->plain_words);
     name_table_add(&parser->plain_words, hash_text(unknown));
   }
@@ -114,14 +114,13 @@ uint32_t add_references(Parser *parser, const Key *key, Span value, Place place)
     link_instructions(parser, key, named, place);
     return 1;
   }
-  if (key->skipped)
-    return 0;
   Span unknown;
   if (!names_computations(parser, key, value, &unknown)) {
     if (key->form == VALUE_CALLEES)
       scanner_fail(&parser->scanner, place, "no computation '%.*s' is defined before this",
                    SPAN_FORMAT(span_clip(unknown, 200)));
-    builder_push_attribute(builder, attribute_new(parser, parser->pool, key, value));
+    if (!key->skipped)
+      builder_push_attribute(builder, attribute_new(parser, parser->pool, key, value));
     return 0;
   }
   const Attribute *attribute = calling_attribute(parser, key, value, named->items, named->count);

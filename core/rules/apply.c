@@ -24,6 +24,7 @@ void rule_run_free(RuleRun *run) {
   VECTOR_FREE(run->notes);
   if (run->owns_memory)
     rule_memory_free(run->memory);
+  VECTOR_FREE(run->held);
   VECTOR_FREE(run->collected);
   VECTOR_FREE(run->text);
   free(run);

@@ -45,7 +45,7 @@ static inline KeyPlan *plan_for(RuleRun *run, const Attribute *attribute) {
 // The ids of an instruction, until they are put in order.
 typedef struct {
   Span key;
-  uint32_t first, count; // in the memory's `id_values`
+  uint32_t first, count; // in the run's `held`
 } IdSource;
 
 typedef struct {
@@ -98,7 +98,12 @@ static AttributeMemo work_out(Work *work, Field field, const KeyPlan *plan) {
 static inline Digest use(Work *work, Span key, const AttributeMemo *memo) {
   RuleRun *run = work->run;
   if (memo->id_count)
-    add_id_source(work, (IdSource){key, memo->first_id, memo->id_count});
+    add_id_source(work, (IdSource){key, (uint32_t)run->held.count, memo->id_count});
+  // They enter their pools now, as they would if the rules ran again: the next field may ask for one.
+  for (uint32_t i = 0; i < memo->id_count; i++) {
+    uint32_t id = rule_run_id(run, run->memory->id_values.items[memo->first_id + i], work->subject);
+    VECTOR_PUSH(run->held, id);
+  }
   for (uint32_t i = 0; i < memo->unseen_count; i++)
     VECTOR_PUSH(run->unseen, run->memory->masks.items[memo->first_unseen + i]);
   return memo->digest;
@@ -188,8 +193,8 @@ static Digest scripted_digest(Work *work) {
                        !run->memory->shape_plan.nodes.count;
     digest = digest_sum(digest, plain_shape ? work->subject.instruction->shape->digest : field_digest(field));
   }
-  uint32_t first = (uint32_t)run->memory->id_values.count;
-  add_id_source(work, (IdSource){SPAN(""), first, keep_ids(run, &fields)});
+  field_collect_ids(&fields, &run->held);
+  add_id_source(work, (IdSource){SPAN(""), 0, (uint32_t)run->held.count});
   arena_reset(&run->scratch);
   return digest;
 }
@@ -237,11 +242,12 @@ __attribute__((noinline)) static Digest digest_instruction(RuleRun *run, const C
   work.run = run;
   work.subject = (Subject){run->module, computation, &computation->instructions[index]};
   work.source_count = 0;
+  run->held.count = 0;
   Digest opcode = opcode_digest(run, work.subject.instruction);
   Digest digest = digest_sum(opcode, has_script(&work) ? scripted_digest(&work) : fields_digest(&work));
   for (const IdSource *source = work.sources; source < work.sources + work.source_count; source++)
     for (uint32_t k = source->first; k < source->first + source->count; k++)
-      VECTOR_PUSH(*uses, (IdUse){index, rule_run_id(run, run->memory->id_values.items[k], work.subject)});
+      VECTOR_PUSH(*uses, (IdUse){index, run->held.items[k]});
   return digest;
 }
 

@@ -63,6 +63,7 @@ struct RuleRun {
   uint32_t renumbered; // counts the values that became ids
   bool is_particular;  // a result depended on what is in a pool, or came with a note
   bool missed_known;   // a value was not in the pool that it had to be in
+  IndexVector held;    // the ids of the instruction that is being digested
   IndexVector collected;
   Text text;
 };

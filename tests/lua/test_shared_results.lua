@@ -50,6 +50,28 @@ function tests.a_pool_holds_only_what_this_dump_put_in_it()
   summary_after(bindings, dump("a", MARKED), dump("b", use, MARKED))
 end
 
+function tests.a_remembered_id_is_known_to_the_next_field()
+  local bindings = {
+    { path = { "a" }, renumber = "first" },
+    { path = { "b" }, renumber = "first", known = true },
+    { path = { "b" }, renumber = "second" },
+    { path = { "c" }, renumber = "second", known = true },
+  }
+  local line = "%a = f32[] abs(%x), a=5, b=5, c=5"
+  summary_after(bindings, dump("a", line), dump("b", line))
+end
+
+function tests.a_dropped_key_still_calls()
+  local rules = hlo.compile_rules({ { path = { "helper" }, drop = true } })
+  local function calling(name)
+    local text = "%f.1 { a = f32[] parameter(0) } %g.1 { a = s32[] parameter(0) } e { x = f32[] iota(), helper=%"
+    return { name = name, text = text .. name .. " }" }
+  end
+  local streamed = hlo.summarize(rules, { calling("f.1"), calling("g.1") })
+  assert(streamed[1].hash ~= streamed[2].hash)
+  assert(streamed[1].hash == select(2, hlo.load(calling("f.1"), { rules = rules })).hash)
+end
+
 function tests.an_id_that_a_later_rule_takes_out_is_still_known()
   local function with_id(value)
     return { bare = "id", pool = "pool", ids = { value } }

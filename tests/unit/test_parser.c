@@ -82,6 +82,20 @@ static void shortcuts_agree_with_the_grammar_on_damaged_text(void **state) {
   }
 }
 
+static void shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends(void **state) {
+  (void)state;
+  const Span ends[] = {SPAN("%x\0)\n"), SPAN("%#1)\n"), SPAN("%x#0)\n"), SPAN("%x) \n\n\t\r\n"),
+                       SPAN("%x)\n\n, a=1\n")};
+  for (size_t i = 0; i < sizeof ends / sizeof *ends; i++) {
+    Text text = {0};
+    text_add(&text, "e {\n  %x = f32[] parameter(0)\n  %a = f32[] abs(sine(%x))\n  %b = f32[] abs(");
+    text_append(&text, ends[i]);
+    text_add(&text, "  %c = f32[] abs(%b)\n}\n");
+    assert_same_reading(reading_of(text_span(&text), false), reading_of(text_span(&text), true));
+    VECTOR_FREE(text);
+  }
+}
+
 static void a_cut_at_any_byte_is_refused(void **state) {
   (void)state;
   Text seed = read_seed("tests/fuzz/seeds/hlo/loop.hlo");
@@ -124,6 +138,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_window_may_end_anywhere),
       cmocka_unit_test(shortcuts_agree_with_the_grammar_on_damaged_text),
+      cmocka_unit_test(shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends),
       cmocka_unit_test(a_cut_at_any_byte_is_refused),
       cmocka_unit_test(names_become_edges),
       cmocka_unit_test(every_opcode_is_found_by_its_name),

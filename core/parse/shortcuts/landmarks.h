@@ -59,9 +59,10 @@ HOT_INLINE const char *head_end(const char *at) {
   return starts ? at + 1 + DOUBLE_STRIDE + __builtin_ctzll(starts) : at;
 }
 
+// What ends a name in `%a, %b)`, and what no name may hold.
 HOT_INLINE Bytes operand_ends(const char *at) {
   Bytes bytes = simd_load(at);
-  return (bytes == ',') | (bytes == ')');
+  return separators(at) & ~((bytes == ' ') | (bytes == '%'));
 }
 
 // Past `/*index=5*/`, or `at` itself.

@@ -20,8 +20,10 @@ HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const cha
     if (*end == ')')
       return end + 1;
     at = end + 2;
-    if (UNLIKELY(memcmp(end + 1, " %", 2) != 0))
-      return end[1] == ' ' ? take_any_operands(parser, at) : NULL;
+    if (UNLIKELY(memcmp(end, ", ", 2) != 0))
+      return NULL;
+    if (UNLIKELY(*at != '%'))
+      break;
   }
   return take_any_operands(parser, at);
 }
@@ -61,16 +63,18 @@ HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char
 }
 
 // Up to the next instruction or the closing brace. Anything else may go on with this instruction.
-HOT_INLINE const char *take_line_break(const char *at, const char **line_start) {
-  *line_start = at + 1;
-  if (LIKELY(memcmp(at, "\n  %", 4) == 0))
-    return at + 3;
-  at += *at == '\r';
-  if (*at++ != '\n')
-    return NULL;
-  for (*line_start = at; *at == ' ' || *at == '\t';)
-    at++;
-  return (*at == '%' || *at >= 'A') && at - *line_start < DEEPEST_INDENT ? at : NULL;
+HOT_INLINE const char *take_line_break(const char *at, Place *next) {
+  if (LIKELY(memcmp(at, "\n  %", 4) == 0)) {
+    *next = (Place){at + 3, at + 1, next->line + 1};
+    return next->at;
+  }
+  uint32_t line = next->line;
+  for (; is_space(*at); at++)
+    if (*at == '\n')
+      *next = (Place){at, at + 1, next->line + 1};
+  next->at = at;
+  return (*at == '%' || *at >= 'A') && next->line != line && at - next->line_start < DEEPEST_INDENT ? at
+                                                                                                    : NULL;
 }
 
 HOT_INLINE void make_room_for_names(Builder *builder, size_t long_name_size) {
@@ -149,11 +153,11 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
   instruction->first_attribute = (uint32_t)builder->attributes.count;
   store_name(builder, name);
 
-  const char *line_start = NULL;
   at = take_operation(parser, builder, span_end(name) + 3, open, instruction);
   instruction->operand_count = (uint32_t)builder->links.count - instruction->first_link;
   at = LIKELY(at) ? take_clauses(parser, builder, at) : NULL;
-  at = LIKELY(at) ? take_line_break(at, &line_start) : NULL;
+  Place next = {at, place->line_start, place->line};
+  at = LIKELY(at) ? take_line_break(at, &next) : NULL;
   if (UNLIKELY(!at || !name_table_add(&builder->name_table, name_hash)))
     return NULL;
   builder->settled_attributes = builder->attributes.count;
@@ -161,7 +165,7 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
   if (UNLIKELY(is_root))
     builder->root = (uint32_t)builder->instructions.count;
   builder->instructions.count++;
-  *place = (Place){at, line_start, place->line + 1};
+  *place = next;
   return at;
 }
 
