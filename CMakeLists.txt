@@ -39,11 +39,15 @@ foreach(header xxhash.h yaml.h jansson.h zstd.h zlib.h)
 endforeach()
 target_link_libraries(dependencies INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
-file(GLOB base CONFIGURE_DEPENDS core/base/*.c)
+# The part of the core that the build itself runs on.
+file(GLOB base_sources CONFIGURE_DEPENDS core/base/*.c core/script/glue.c core/native/yaml.c)
+add_library(base OBJECT ${base_sources})
+target_include_directories(base PUBLIC core)
+target_link_libraries(base PUBLIC dependencies)
+
+add_executable(embed_tool core/script/embed_tool.c)
+target_link_libraries(embed_tool base)
 file(GLOB embed_scripts CONFIGURE_DEPENDS lua/embed/*.lua)
-add_executable(embed_tool core/script/embed_tool.c core/script/glue.c core/native/yaml.c ${base})
-target_include_directories(embed_tool PRIVATE core)
-target_link_libraries(embed_tool dependencies)
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
   lua/* rules/*.lua contrib/template/* contrib/github/* contrib/numerics/*.py core/native/*.c)
 list(FILTER embedded EXCLUDE REGEX "^lua/(embed|types)/|__pycache__")
@@ -57,9 +61,9 @@ add_custom_command(OUTPUT embedded.c
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c)
 list(FILTER sources EXCLUDE REGEX "/core/(main|script/embed_tool)\\.c$")
+list(REMOVE_ITEM sources ${base_sources})
 add_library(core STATIC ${sources} embedded.c)
-target_include_directories(core PUBLIC core)
-target_link_libraries(core PUBLIC dependencies)
+target_link_libraries(core PUBLIC base)
 set_source_files_properties(core/native/host.c PROPERTIES COMPILE_DEFINITIONS HLORULES_VERSION="${PROJECT_VERSION}")
 
 # The parser takes these shortcuts only on a processor that has the instructions. GCC inlines no hash beside

@@ -195,7 +195,7 @@ HOT_INLINE Bytes in_parentheses(const char *at) {
 
 void scanner_skip_brackets(Scanner *scanner) {
   const char *inside = scanner->here.at + 1;
-  char open = inside[-1], close = open == '{' ? '}' : open == '(' ? ')' : ']';
+  char open = inside[-1], close = (char)(open == '{' ? '}' : open == '(' ? ')' : ']');
   // Most hold nothing that needs a look.
   const char *first = open == '{'   ? simd_find(inside, in_braces)
                       : open == '(' ? simd_find(inside, in_parentheses)

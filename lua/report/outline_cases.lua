@@ -209,7 +209,8 @@ local function case_section(case)
     summary = blame(case) or assertion_summary(case),
     remark = case.reason or (case.status == "passed" and unseen_remark(case) or nil),
     findings = findings,
-    mend = case.mend and { purpose = case.mend:find("^%S+ update") and "accept" or "mend", command = case.mend },
+    mend = case.mend
+      and { purpose = case.mend:match("hlorules (%S+)") == "update" and "accept" or "mend", command = case.mend },
     file = case.file,
     seconds = case.seconds,
   }
