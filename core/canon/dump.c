@@ -47,8 +47,12 @@ static void read_dump(void *context) {
   Canon *canon = &job->dump->canon;
   ParseOptions options = {.partial = job->options.partial};
   if (!job->options.keep_graph)
-    options = (ParseOptions){add_computation,    forget_attributes,   is_always_dropped, job,
-                             job->options.rules, job->options.partial};
+    options = (ParseOptions){.stream = add_computation,
+                             .forget = forget_attributes,
+                             .skips = is_always_dropped,
+                             .context = job,
+                             .vocabulary = job->options.rules,
+                             .partial = job->options.partial};
   if (job->options.rules)
     canon_start(canon, module, job->options.rules, job->reader->scratch, job->options.keep_graph);
   parse_module(job->reader->parser, job->source, &options, module);

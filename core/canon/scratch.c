@@ -1,10 +1,5 @@
 #include "canon/scratch.h"
 
-void hasher_fold(Hasher *hasher, size_t count) {
-  hasher_add_digest(hasher, hasher_finish(hasher));
-  VECTOR_RESERVE(hasher->words, count);
-}
-
 uint32_t id_number(const IdNumbers *numbers, uint32_t id) {
   return id < numbers->number.count ? numbers->number.items[id] : NO_INDEX;
 }

@@ -17,7 +17,7 @@ typedef struct {
   Span key;
   Span value;      // as written, with a NUL after its end; see field.h and value.h
   uint32_t id;     // dense, for tables of what was worked out from it; calls with one key may share one
-  uint32_t key_id; // likewise
+  uint32_t key_id; // dense too
   uint32_t callee_count;
   bool calls;              // the value names computations
   bool elided;             // a literal that is printed as {...}
