@@ -48,13 +48,20 @@ static void read_payload(Arena *arena, Field *field) {
     read_whole(arena, field->text, field, field_read_mlir);
 }
 
-// One value of a group: up to white space, a comma or a closing brace that is outside braces and strings.
-static bool take_item_value(Span *rest, Span *value) {
+// One value of a group: up to white space, a comma or a closing brace that is outside braces and strings. A
+// payload has no comments, and an apostrophe in it is only that.
+static bool take_item_value(Span *rest, Span *value, bool is_payload) {
   value_skip_space(rest);
   const char *at = rest->data, *end = span_end(*rest);
   for (size_t depth = 0; at && at < end && (depth || !(is_space(*at) || *at == ',' || *at == '}'));) {
+    const char *next = *at == '/' && !is_payload ? value_comment_end(at, end) : at;
+    if (next == at && (!is_payload || at == rest->data) && span_starts_with(span_between(at, end), "/*"))
+      return false; // looking for the end of each such comment would be quadratic
+    if (next > at && !depth)
+      break;
     depth += (size_t)((*at == '{') - (*at == '}'));
-    at = *at == '"' || (*at == '\'' && !depth) ? value_string_end(at, end) : at + 1;
+    bool starts_string = *at == '"' || (*at == '\'' && !(depth && is_payload));
+    at = next > at ? next : starts_string ? value_string_end(at, end) : at + 1;
   }
   if (!at || at == rest->data)
     return false;
@@ -83,9 +90,9 @@ static bool read_group(Arena *arena, Field *group, int depth) {
   members_start(&members);
   while (!value_take(&rest, "}")) {
     Span key, value;
-    if (!take_item_key(&rest, &key) || !take_item_value(&rest, &value))
-      return false;
     FieldSyntax syntax = group->syntax == SYNTAX_FRONTEND ? SYNTAX_PAYLOAD : SYNTAX_HLO;
+    if (!take_item_key(&rest, &key) || !take_item_value(&rest, &value, syntax == SYNTAX_PAYLOAD))
+      return false;
     *members_add(&members, arena) = parse_at_depth(arena, key, value, syntax, depth + 1);
     value_take(&rest, ",");
   }
@@ -93,6 +100,21 @@ static bool read_group(Arena *arena, Field *group, int depth) {
   bool is_group = members.count || group->syntax == SYNTAX_FRONTEND || span_is(group->key, "metadata");
   group->kind = FIELD_GROUP;
   return is_group && value_at_end(&rest) && members_finish(&members, arena, group);
+}
+
+// Only white space may keep a value from being a group, as in `{a={} b}`. As one leaf it would print like
+// that group, and not equal it.
+static bool read_compacted_group(Arena *arena, Field *group, int depth) {
+  Span rest = group->text, key;
+  if (!value_take(&rest, "{") || !take_item_key(&rest, &key))
+    return false;
+  Text compacted = {0};
+  value_compact(&compacted, group->text);
+  bool is_shorter = compacted.count < group->text.size;
+  if (is_shorter)
+    group->text = arena_copy_span(arena, text_span(&compacted));
+  VECTOR_FREE(compacted);
+  return is_shorter && read_group(arena, group, depth);
 }
 
 static Field parse_at_depth(Arena *arena, Span key, Span value, FieldSyntax syntax, int depth) {
@@ -109,7 +131,7 @@ static Field parse_at_depth(Arena *arena, Span key, Span value, FieldSyntax synt
     field.text = value_unquote(arena, quoted);
   } else if (syntax != SYNTAX_OPAQUE) {
     Field group = field;
-    if (read_group(arena, &group, depth))
+    if (read_group(arena, &group, depth) || read_compacted_group(arena, &group, depth))
       return group;
   }
   return field;

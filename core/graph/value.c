@@ -7,8 +7,7 @@ static void advance_to(Span *rest, const char *position) {
   *rest = span_between(position, span_end(*rest));
 }
 
-// Where the comment at `at` ends; `at` itself when there is none, or it is not closed.
-static const char *comment_end(const char *at, const char *end) {
+const char *value_comment_end(const char *at, const char *end) {
   if (end - at < 2 || at[0] != '/')
     return at;
   if (at[1] == '/') {
@@ -24,7 +23,7 @@ static const char *comment_end(const char *at, const char *end) {
 void value_skip_any_space(Span *rest) {
   const char *at = rest->data, *end = span_end(*rest);
   while (at < end) {
-    const char *next = is_space(*at) ? at + 1 : comment_end(at, end);
+    const char *next = is_space(*at) ? at + 1 : value_comment_end(at, end);
     if (next == at)
       break;
     at = next;

@@ -79,6 +79,13 @@ def test_a_large_dump_is_within_the_limits(hlorules, make, count):
     path.unlink()
 
 
+@pytest.mark.parametrize("key", ["metadata", "frontend_attributes"])
+def test_comments_that_never_close_take_linear_time(hlorules, key):
+    items = " ".join(f"k{n}=/*x" for n in range(200_000))
+    path = hlorules.write("open.hlo", f"{START}  r = f32[] abs(v.0), {key}={{{items}}}\n}}\n")
+    assert capped(hlorules, "normalize", path, seconds=5, megabytes=500) == (0, "")
+
+
 PAST = {
     "tuple shapes": lambda: f"  r = {'(' * 99_999}f32[]{')' * 99_999} tuple()",
     "operands": lambda: f"  r = f32[] {'abs(' * 99_999}v.0{')' * 99_999}",
