@@ -109,11 +109,27 @@ static void print_children(Text *out, const Field *parent) {
   text_add(out, keyed ? "}" : "]");
 }
 
+// Only white space may keep a leaf from being a group, as in `{a={} b}`. It must not print like that group.
+static void print_bare(Text *out, const Field *field) {
+  size_t start = out->count;
+  add_bare(out, field);
+  Span printed = {text_span(out).data + start, out->count - start};
+  if (field->kind != FIELD_BARE || printed.size == field->text.size || !span_starts_with(printed, "{"))
+    return;
+  Arena arena = {0};
+  bool reads_as_group = field_parse_as(&arena, field->key, printed, field->syntax).kind == FIELD_GROUP;
+  arena_free(&arena);
+  if (reads_as_group) {
+    VECTOR_LAST(*out) = ' ';
+    text_add(out, "}");
+  }
+}
+
 void field_print(Text *out, const Field *field) {
   switch (field->kind) {
   case FIELD_STRING: value_quote(out, field->text); break;
   case FIELD_GROUP:
   case FIELD_LIST: print_children(out, field); break;
-  default: add_bare(out, field);
+  default: print_bare(out, field);
   }
 }

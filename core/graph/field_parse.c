@@ -102,21 +102,6 @@ static bool read_group(Arena *arena, Field *group, int depth) {
   return is_group && value_at_end(&rest) && members_finish(&members, arena, group);
 }
 
-// Only white space may keep a value from being a group, as in `{a={} b}`. As one leaf it would print like
-// that group, and not equal it.
-static bool read_compacted_group(Arena *arena, Field *group, int depth) {
-  Span rest = group->text, key;
-  if (!value_take(&rest, "{") || !take_item_key(&rest, &key))
-    return false;
-  Text compacted = {0};
-  value_compact(&compacted, group->text);
-  bool is_shorter = compacted.count < group->text.size;
-  if (is_shorter)
-    group->text = arena_copy_span(arena, text_span(&compacted));
-  VECTOR_FREE(compacted);
-  return is_shorter && read_group(arena, group, depth);
-}
-
 static Field parse_at_depth(Arena *arena, Span key, Span value, FieldSyntax syntax, int depth) {
   Field field = {.key = key, .text = value, .kind = FIELD_BARE, .syntax = syntax};
   if (syntax == SYNTAX_VERBATIM)
@@ -131,7 +116,7 @@ static Field parse_at_depth(Arena *arena, Span key, Span value, FieldSyntax synt
     field.text = value_unquote(arena, quoted);
   } else if (syntax != SYNTAX_OPAQUE) {
     Field group = field;
-    if (read_group(arena, &group, depth) || read_compacted_group(arena, &group, depth))
+    if (read_group(arena, &group, depth))
       return group;
   }
   return field;

@@ -3,6 +3,7 @@
 A and B are two dumps of one program. Without them: the project's own dumps, and those of ../shared if it is there.
 """
 
+import contextlib
 import ctypes
 import difflib
 import re
@@ -94,10 +95,12 @@ def compare_start_up(folder):
 
 def main(arguments):
     use_cores(1)
-    with tempfile.TemporaryDirectory() as name:
+    given = [Path(argument).resolve() for argument in arguments]
+    # In the checkout, hlorules would also read its rule files, as a project's own.
+    with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
         folder = Path(name)
         table("pair", "each", "hlorules", "regex filter", "jaxlib", "read and XXH3", f"wall, {len(CORES)} cores")
-        for pair in [("given", *map(Path, arguments))] if arguments else equal_pairs(folder):
+        for pair in [("given", *given)] if arguments else equal_pairs(folder):
             compare_verdicts(*pair)
         if not arguments:
             compare_start_up(folder)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SHARED = REPOSITORY.parent / "shared"
-BINARY = Path(os.environ.get("HLORULES_BINARY", REPOSITORY / "build/hlorules"))
+BINARY = Path(os.environ.get("HLORULES_BINARY", REPOSITORY / "build/hlorules")).resolve()
 CORES = os.sched_getaffinity(0)
 
 

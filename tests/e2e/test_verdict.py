@@ -40,7 +40,6 @@ SAME = {
     ),
     "the last instruction is the root": (module("ROOT r = f32[] abs(x)"), module("r = f32[] abs(x)")),
     "a brace in a comment": (call("a={b={1 /* { */}/* , */ c=2}"), call("a={c=2, b={1}}")),
-    "white space in a malformed group": (call("a={b={} ?}"), call("a={b={ }?}")),
     "order of attributes": (call("a=1, b=2"), call("b=2, a=1")),
     "quoted JSON": (call('backend_config={"a":1,"b":[2]}'), call(r'backend_config="{\"b\": [2], \"a\": 1}"')),
     "tuple shorthand": (
@@ -91,6 +90,7 @@ SAME = {
 }
 
 CHANGED = {
+    "a group, and a leaf that is one but for a space": (call("a={b={} ?}"), call("a={b={ }?}")),
     "one value or two copies": (
         module("a = f32[] abs(x); ROOT r = f32[] add(a, a)"),
         module("a = f32[] abs(x); b = f32[] abs(x); ROOT r = f32[] add(a, b)"),
