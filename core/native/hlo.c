@@ -6,8 +6,6 @@
 #include "rules/scripts.h"
 #include "script/glue.h"
 
-#define RULES_USERDATA "hlorules.RuleSet"
-
 static int free_rules(lua_State *lua) {
   rule_set_free(lua_touserdata(lua, 1), lua);
   return 0;

@@ -4,7 +4,6 @@
 #include "script/glue.h"
 
 #define ALIGNMENT_USERDATA "hlorules.Alignment"
-#define RULES_USERDATA "hlorules.RuleSet"
 
 typedef struct {
   Alignment alignment;

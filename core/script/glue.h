@@ -8,6 +8,7 @@
 #include "canon/dump.h"
 
 #define MODULE_USERDATA "hlorules.Module"
+#define RULES_USERDATA "hlorules.RuleSet"
 
 // The argument that came from native.hlo.load.
 static inline Dump *script_check_dump(lua_State *lua, int argument) {
