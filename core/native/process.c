@@ -82,6 +82,10 @@ static int start(lua_State *lua) {
   lua_getfield(lua, 2, "timeout");
   command->settings.timeout = lua_tonumber(lua, -1);
   command->settings.separate_errors = script_get_boolean(lua, 2, "separate_errors");
+  Span phrase = script_get_span(lua, 2, "kept_phrase");
+  luaL_argcheck(lua, phrase.size < sizeof command->settings.kept_phrase, 2, "the phrase is too long");
+  if (phrase.size)
+    memcpy(command->settings.kept_phrase, phrase.data, phrase.size);
   return require_keeper(lua, job_start(job));
 }
 

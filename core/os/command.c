@@ -93,14 +93,28 @@ static bool start(Watch *watch) {
   return watch->leader > 0 && (setpgid(watch->leader, watch->leader), true);
 }
 
-// Reads what is ready, once. Of a long text only the end is kept.
-static bool collect(int descriptor, Text *text) {
-  if (text->count > (size_t)2 * KEPT_BYTES) {
-    memmove(text->items, text->items + text->count - KEPT_BYTES, KEPT_BYTES);
-    text->count = KEPT_BYTES;
+// Leaves the text's end, after the first of its lines that have the phrase.
+static void shorten(Text *text, const char *phrase) {
+  const char *line = text->items, *end = line + text->count, *tail = end - KEPT_BYTES, *line_end;
+  size_t kept = 0;
+  for (; *phrase && line < tail && (line_end = memchr(line, '\n', (size_t)(end - line)));
+       line = line_end + 1) {
+    size_t size = (size_t)(line_end - line) + 1;
+    if (kept + size <= KEPT_BYTES / 2 && memmem(line, size, phrase, strlen(phrase))) {
+      memmove(text->items + kept, line, size);
+      kept += size;
+    }
   }
+  memmove(text->items + kept, tail, KEPT_BYTES);
+  text->count = kept + KEPT_BYTES;
+}
+
+// Reads what is ready, once.
+static bool collect(const Watch *watch, int role, Text *text) {
+  if (text->count > (size_t)2 * KEPT_BYTES)
+    shorten(text, watch->command->settings.kept_phrase);
   VECTOR_RESERVE(*text, READ_BYTES);
-  ssize_t got = read(descriptor, text->items + text->count, READ_BYTES);
+  ssize_t got = read(watch->watched[role].fd, text->items + text->count, READ_BYTES);
   text->count += got > 0 ? (size_t)got : 0;
   return got > 0;
 }
@@ -108,8 +122,8 @@ static bool collect(int descriptor, Text *text) {
 static bool collect_all(Watch *watch) {
   char signals[64];
   (void)!read(watch->watched[CHILD_SIGNAL].fd, signals, sizeof signals);
-  bool got_output = collect(watch->watched[OUTPUT].fd, &watch->command->output);
-  return collect(watch->watched[ERRORS].fd, &watch->command->errors) || got_output;
+  bool got_output = collect(watch, OUTPUT, &watch->command->output);
+  return collect(watch, ERRORS, &watch->command->errors) || got_output;
 }
 
 // Leaves the leader a zombie, so that its group's id can't pass to a stranger.

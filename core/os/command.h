@@ -8,6 +8,7 @@ typedef struct {
   double timeout; // seconds; 0 for none
   size_t argument_count;
   bool separate_errors; // or else they go to the output
+  char kept_phrase[64]; // lines that have it outlast the rest of a long text's start
 } CommandSettings;
 
 typedef struct {

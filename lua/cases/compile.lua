@@ -1,8 +1,8 @@
 -- The commands that a run starts: a case's compile, and the profile's probe.
 
-local dump_names = require("compare.dump_names")
 local environment = require("cases.environment")
 local fs = require("native.fs")
+local lost_dumps = require("cases.lost_dumps")
 local matrix = require("config.matrix")
 local overlay = require("config.values").overlay
 local process = require("native.process")
@@ -14,13 +14,13 @@ local compile = {}
 local PROBE_TIMEOUT = 600
 local SHOWN_LINES, SHOWN_BYTES = 30, 8000
 local HASH_SEEDS = 1 << 32
-local LEAST_ROOM = 8192 -- more than a file system keeps beside a file's name
 
 ---@class Compile
 ---@field job Job closing it removes the dumps
 ---@field folder string where the dumps land
 ---@field command JobCommand
 ---@field settings Environment
+---@field lack_of_room string? the first that was seen while it ran
 
 ---Run 1 keeps a seed that is pinned, since the references were made with it.
 ---@param settings Environment
@@ -51,9 +51,11 @@ function compile.start(run, case, stage_names, number)
     XLA_FLAGS = own_flags == "" and dump_flags or own_flags .. " " .. dump_flags,
     JAX_ENABLE_COMPILATION_CACHE = "false", -- a hit would skip the compile, and so the dumps
     PYTHONHASHSEED = run.options["repeat"] > 1 and hash_seed(settings, number) or nil,
+    [lost_dumps.LOG_LEVEL] = lost_dumps.log_level(settings),
   })
   local arguments = matrix.fill_all(case.run, placeholders)
   local command = { arguments = arguments, folder = run.project.root, env = env, timeout = case.timeout }
+  command.kept_phrase = lost_dumps.LOG_PHRASE
   process.start(job, command)
   return { job = job, folder = folder, command = command, settings = settings }
 end
@@ -84,35 +86,12 @@ local function describe_failure(what, command, ending)
   return ("%s (%s) %s"):format(what, command.arguments[1], how)
 end
 
----XLA carries on when it cannot write a dump. `update` would then remove that program's references, and `check` miss
----a new program. XLA's log may be silenced and a disk may have room again, so both are asked.
----@param folder string
----@param output string
----@return string?
-local function describe_lost_dumps(folder, output)
-  local message = "%s: the compile's dumps may be incomplete: %s; make room there, or set TMPDIR to another disk"
-  -- Not by way of the folder, which the command may have removed.
-  local temporary, probe = folder:match("^(.*)/.*/"), folder:match("^.*/") .. "room"
-  local has_room, problem = trouble.try(fs.create, probe, ("\n"):rep(LEAST_ROOM))
-  fs.remove(probe)
-  if not has_room then
-    return message:format(temporary, problem:match(".*: (.*)"))
-  end
-  for line in output:gmatch("Could not write XLA debug data to ([^\n]*)") do
-    local file = line:sub(1, #folder) == folder and line:match("^/([^/]-): ", #folder + 1)
-    if file and dump_names.parse(file) then
-      return message:format(temporary, "XLA could not write " .. file)
-    end
-  end
-  return nil
-end
-
 ---@param started Compile
 ---@return Problem? failure
 function compile.finish(started)
   local ending = process.finish(started.job)
   local message = describe_failure("the compile", started.command, ending)
-    or describe_lost_dumps(started.folder, ending.output)
+    or lost_dumps.describe(started, ending.output)
   return message and { message = message, output = end_of(started.settings, ending.output) }
 end
 

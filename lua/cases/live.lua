@@ -1,6 +1,7 @@
 -- Dumps from compiling, up to `-j` commands at a time.
 
 local compile = require("cases.compile")
+local lost_dumps = require("cases.lost_dumps")
 local process = require("native.process")
 local provenance = require("refs.provenance")
 local trouble = require("trouble")
@@ -49,7 +50,7 @@ function Pool:start(batch)
   end
 end
 
----Waits until a compile ends, or it is time to show progress.
+---Waits until a compile ends, or it is time to show progress and look at the disk.
 ---@param progress Progress
 function Pool:wait(progress)
   local jobs, names = {}, {}
@@ -58,6 +59,10 @@ function Pool:wait(progress)
   end
   progress:show("compiling " .. table.concat(names, ", "))
   local index = process.await_any(jobs, TICK_SECONDS)
+  -- For all of them: the one that has ended may have filled the disk, and its dumps are about to go.
+  for _, each in ipairs(self.running) do
+    lost_dumps.check_room(each.compile)
+  end
   if index then
     local ended = table.remove(self.running, index)
     local failure = compile.finish(ended.compile)

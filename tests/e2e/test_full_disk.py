@@ -25,9 +25,9 @@ class SmallDisk:
         self.path = Path(f"/proc/{holder.pid}/root{mount_point}")
         self.filler = self.path / ".filler"
 
-    def run(self, *arguments, **env):
+    def run(self, *arguments):
         command = [*self.enter, "env", "-C", self.project.root, self.project.hlorules.binary, *arguments]
-        return subprocess.run(command, env={**os.environ, **self.project.env, **env}, capture_output=True, text=True)
+        return subprocess.run(command, env={**os.environ, **self.project.env}, capture_output=True, text=True)
 
     def fill(self, unit, room):
         """Leaves room for that many pages or inodes."""
@@ -114,14 +114,14 @@ def test_at_any_level_each_case_is_all_old_or_all_new(project, unit, can_swap):
 
 @pytest.mark.parametrize("unit", ["pages", "inodes"])
 def test_dumps_that_found_no_room_cost_no_reference(project, unit):
-    project.case()
+    project.case(run=["env", "TF_CPP_MIN_LOG_LEVEL=3", sys.executable, "-IS", str(FAKE_COMPILE), "a"])
     project.produce("a", hlo("add"), hlo("divide"))
     project("update", status=0)
     old = project.stored()
     with small_disk(project, project.temporary) as disk:
         for room in itertools.count():
             disk.fill(unit, room)
-            done = disk.run("update", TF_CPP_MIN_LOG_LEVEL="3")
+            done = disk.run("update")
             disk.make_room()
             assert project.stored() == old
             assert not os.listdir(disk.path)
@@ -133,18 +133,30 @@ def test_dumps_that_found_no_room_cost_no_reference(project, unit):
     assert room >= 4
 
 
-def test_a_lost_dump_fails_check_though_there_is_room_again(project):
+def test_a_dump_lost_in_silence_costs_no_reference_though_there_is_room_again(project):
     project.case()
-    project("update", status=0)
     project.produce("a", hlo(), hlo("divide"))
-    compile_then_tidy = '"$0" -IS "$1" a && rm -r "$TMPDIR/.filler"'
+    project("update", status=0)
+    old = project.stored()
+    compile_then_tidy = 'TF_CPP_MIN_LOG_LEVEL=3 "$0" -IS "$1" a && sleep 1.5 && rm -r "$TMPDIR/.filler"'
     project.case(run=["sh", "-c", compile_then_tidy, sys.executable, str(FAKE_COMPILE)])
     with small_disk(project, project.temporary) as disk:
         disk.fill("inodes", 4)  # two folders, and the first program's two dumps
-        done = disk.run("check", TF_CPP_MIN_LOG_LEVEL="0")
+        done = disk.run("update")
     assert done.returncode == 2
+    assert NO_SPACE in done.stderr
+    assert project.stored() == old
+
+
+@pytest.mark.parametrize(("level", "later_lines"), [("0", 0), ("3", 0), ("0", 1000000)])
+def test_a_dump_that_only_the_log_misses_fails_check(project, level, later_lines):
+    project.case()
+    project("update", status=0)
+    (project.root / "programs/a/module_0001.jit_step.before_optimizations.txt").mkdir()  # it can't be copied
+    compile_then_talk = f'"$0" -IS "$1" a && seq {later_lines}'
+    project.case(run=["sh", "-c", compile_then_talk, sys.executable, str(FAKE_COMPILE)])
+    done = project("check", env={"TF_CPP_MIN_LOG_LEVEL": level}, status=2)
     assert "XLA could not write module_0001.jit_step" in done.stderr
-    assert NO_SPACE in done.stdout
 
 
 def test_a_dump_folder_that_the_command_removed_is_no_full_disk(project):

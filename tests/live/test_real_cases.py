@@ -82,3 +82,13 @@ def test_a_model_that_iterates_over_a_set_fails_repeat(hlorules, define):
     (case,) = hlorules.json("check", "--repeat", "2", status=1)["cases"]
     assert {again["stage"] for again in case["repeats"]} >= {"after"}
     assert case["repeats"][0]["comparison"]["changes"]
+
+
+def test_a_dump_that_xla_cannot_write_is_noticed_though_the_caller_silenced_its_log(hlorules, define):
+    define(
+        "import resource\ndef step(x): return x\ncompile_step(step)\n"
+        "lowered, limits = jax.jit(step).lower(1.0), resource.getrlimit(resource.RLIMIT_NOFILE)\n"
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))\nlowered.compile()\n"
+        "resource.setrlimit(resource.RLIMIT_NOFILE, limits)"
+    )
+    assert "XLA could not write" in hlorules("update", env={"TF_CPP_MIN_LOG_LEVEL": "3"}, status=2).stderr

@@ -16,6 +16,7 @@ local process = {}
 ---@field env table<string, string|false>? laid over ours; false unsets a variable
 ---@field timeout number? seconds
 ---@field separate_errors boolean? or else standard error goes to `output`
+---@field kept_phrase string? the first 512 KiB of lines that have it stay in the output, however long that gets
 
 ---It has one of `status`, `signal` and `timed_out`. Of a text over 1 MiB, only the end is sure to be there.
 ---@class JobEnding
