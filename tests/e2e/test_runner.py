@@ -172,9 +172,12 @@ def test_progress_shows_on_a_terminal_only(project):
     ours, theirs = pty.openpty()
     command = [project.hlorules.binary, "check"]
     subprocess.run(command, cwd=project.root, env={**os.environ, "TERM": "xterm"}, stderr=theirs, check=True)
-    shown = os.read(ours, 4096)
+    os.write(theirs, b"$")  # a terminal passes text on in its own time, so this marks the end
+    shown = b""
+    while not shown.endswith(b"$"):
+        shown += os.read(ours, 4096)
     os.close(ours), os.close(theirs)
-    assert b"[0/1]" in shown and b"compiling a" in shown and shown.endswith(b"\r\x1b[K")
+    assert b"[0/1]" in shown and b"compiling a" in shown and shown.endswith(b"\r\x1b[K$")
 
 
 def test_repeats_have_their_own_seeds_and_a_difference_is_explained(project):
