@@ -10,7 +10,7 @@ local trouble = require("trouble")
 local portable = {}
 
 local MAX_FOLDERS = 32
-local MAX_TRIALS = 256 -- each reads the whole dump
+local MAX_TRIALS = 32 -- each reads the whole dump
 local BYTE_ORDER_MARK = "\239\187\191"
 
 local P, S, R, C, Cp = lpeg.P, lpeg.S, lpeg.R, lpeg.C, lpeg.Cp
@@ -77,32 +77,78 @@ local function rewrite_mentions(text, folders, shorten)
   return text
 end
 
----A mention may be part of the program, as in a custom call's configuration. Halving finds those, and they stay.
+---@param text string
+---@param folders string[] sorted
+---@return string[] paths distinct, with the text's escapes
+local function list_mentions(text, folders)
+  local listed, seen = {}, {}
+  rewrite_mentions(text, folders, function(path)
+    listed[#listed + 1], seen[path] = not seen[path] and path or nil, true
+    return "" -- or a shorter folder would find it again
+  end)
+  return listed
+end
+
+---@param rules Rules
+---@param source Source
+---@param folders string[] sorted
+---@return table<string, boolean> paths those that the canonical form shows, without escapes
+local function compared_paths(rules, source, folders)
+  local module <close> = hlo.load(source, { rules = rules.set })
+  local pieces, compared = {}, {}
+  hlo.normalize(module, function(piece)
+    pieces[#pieces + 1] = piece
+  end)
+  for _, path in ipairs(list_mentions(table.concat(pieces), folders)) do
+    compared[escapes.from_c(path)] = true
+  end
+  return compared
+end
+
+---Shortens as many of the paths as it can. Halving finds the few that count although no canonical form shows them, as
+---when a rule puts a digest in their place.
+---@param candidates string[]
+---@param try fun(chosen: string[]): boolean
+local function try_by_halves(candidates, try)
+  local groups = { candidates[1] and candidates }
+  for trial = 1, MAX_TRIALS do
+    local group = groups[trial]
+    if group and not try(group) and #group > 1 then
+      groups[#groups + 1] = table.move(group, 1, #group // 2, 1, {})
+      groups[#groups + 1] = table.move(group, #group // 2 + 1, #group, 1, {})
+    end
+  end
+end
+
+---A mention may be part of the program, as in a custom call's configuration. Those stay.
 ---@param text string
 ---@param folders string[] sorted
 ---@param shorten fun(path: string): string
 ---@param is_same fun(text: string): boolean
+---@param find_compared fun(): table<string, boolean>
 ---@return string? shortened nil unless a mention was shortened, and the result confirmed
-local function shorten_mentions(text, folders, shorten, is_same)
-  local place_of, count, best, trials = {}, 0, nil, 0
-  rewrite_mentions(text, folders, function(path)
-    count = place_of[path] and count or count + 1
-    place_of[path] = place_of[path] or count
-    return shorten(path)
-  end)
-  local ranges = { count > 0 and { 1, count } or nil }
-  while ranges[1] and trials < MAX_TRIALS do
-    local first, last = table.unpack(table.remove(ranges, 1))
-    local trial = rewrite_mentions(best or text, folders, function(path)
-      local place = place_of[path] or 0
-      return place >= first and place <= last and shorten(path) or path
-    end)
-    trials = trials + 1
-    if is_same(trial) then
-      best = trial
-    elseif first < last then
-      table.move({ { first, (first + last) // 2 }, { (first + last) // 2 + 1, last } }, 1, 2, #ranges + 1, ranges)
+local function shorten_mentions(text, folders, shorten, is_same, find_compared)
+  local mentions, best = list_mentions(text, folders), nil
+  ---@param chosen string[]
+  ---@return boolean kept
+  local function try(chosen)
+    local short = {}
+    for _, path in ipairs(chosen) do
+      short[path] = shorten(path)
     end
+    local trial = rewrite_mentions(best or text, folders, function(path)
+      return short[path] or path
+    end)
+    local kept = is_same(trial)
+    best = kept and trial or best
+    return kept
+  end
+  if mentions[1] and not try(mentions) then
+    local compared, others = find_compared(), {}
+    for _, path in ipairs(mentions) do
+      others[#others + 1] = not compared[escapes.from_c(path)] and path or nil
+    end
+    try_by_halves(others, try)
   end
   return best
 end
@@ -125,8 +171,10 @@ function portable.text(project, rules, dump)
   text = require("rules.scrub").text(rules, text)
   text = rewrite_paths(text, "FileNames", P("FileNames") ^ -1 * ROW, shorten, true)
   text = rewrite_paths(text, "source_file=", "source_file=" * STRING, shorten)
-  local sorted = require("config.schema").sorted_keys(folders)
-  local confirmed = shorten_mentions(text, table.move(sorted, 1, MAX_FOLDERS, 1, {}), shorten, is_same)
+  folders = table.move(require("config.schema").sorted_keys(folders), 1, MAX_FOLDERS, 1, {})
+  local confirmed = shorten_mentions(text, folders, shorten, is_same, function()
+    return compared_paths(rules, dump.source, folders)
+  end)
   if confirmed or is_same(text) then
     return confirmed or text
   end

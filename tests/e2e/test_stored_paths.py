@@ -62,14 +62,32 @@ def test_a_home_folder_is_found_although_no_source_is_in_it(project, mention, sh
     )
 
 
-def test_a_path_that_is_part_of_the_program_stays_and_no_other_does(project):
+@pytest.mark.parametrize("rewrite", ["value", "hlo.hash(value)"])
+def test_a_path_that_is_part_of_the_program_stays_and_no_other_does(project, rewrite):
+    binding = f'{{ field = "backend_config", rewrite = function(value) return {rewrite} end }}'
+    project.hlorules.write("rules/tables.lua", f'return {{ about = "A rule may hide what counts.", {binding} }}')
+    project.profile("own", rules=["tables"])
     mentions = " ".join(f"/home/ada/work/{number}.py" for number in range(40))
     text = hlo().replace(", metadata", ', backend_config="/home/ada/work/table.bin", metadata')
     project.produce("a", text.replace("jit(step)/op", mentions))
-    project("update", status=0)
-    stored = project.stored()["default/a/jit_step.before.hlo"]
+    project("update", "--profile", "own", status=0)
+    stored = project.stored()["own/a/jit_step.before.hlo"]
     assert stored.count(b"/home/ada") == 1 and b'"/home/ada/work/table.bin"' in stored
-    project("check", status=0)
+    project("check", "--profile", "own", status=0)
+
+
+@pytest.mark.parametrize("config", ['"{}"', '{{"tables":"{}"}}'])
+def test_any_number_of_paths_may_be_part_of_the_program(project, config):
+    # In the text they alternate with those that are only mentioned, so halving alone would try each.
+    calls = "".join(
+        f'  %c.{n} = f32[] custom-call(), custom_call_target="load", metadata={{op_name="/home/ada/noise/{n}.py"}}, '
+        f"backend_config={config.format(f'/home/ada/tablé/{n}.bin')}\n"
+        for n in range(1000)
+    )
+    project.produce("a", hlo().replace("  ROOT", calls + "  ROOT"))
+    project("update", status=0)
+    stored = project.stored()["default/a/jit_step.before.hlo"].decode()
+    assert stored.count("/home/ada") == stored.count("/home/ada/tablé/") == 1000
 
 
 def test_a_byte_order_mark_is_not_stored(project):
