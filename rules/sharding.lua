@@ -1,8 +1,15 @@
----Most values name no devices, and need no library.
+---Tiles over devices 0, 1, 2... have no shorter spelling. Long numbers are left for the library to refuse.
+---@param text string
+---@return boolean
+local function is_in_order(text)
+  return text:find("^{devices=%[[%d,]+%]<=%[%d+%]}$") and not text:find("%f[%d]0") and not text:find("%d%d%d%d%d%d")
+end
+
+---Most values name no devices or have them in order, and need no library.
 ---@param text string
 ---@return string?
 local function canonical(text)
-  return text:find("[", 1, true) and require("lib.sharding").canonical(text) or nil
+  return text:find("[", 1, true) and not is_in_order(text) and require("lib.sharding").canonical(text) or nil
 end
 
 ---A list of one flag may be written without its braces.
@@ -43,6 +50,7 @@ return {
     return {
       same = {
         pair("{devices=[2,2]0,1,2,3}", "{devices=[2,2]<=[4]}"),
+        pair("{devices=[2,02]<=[4]}", "{devices=[2,2]<=[4]}"),
         pair("{devices=[2,2]0,2,1,3}", "{mesh['a'=2,'b'=2], [{'b'}, {'a'}]}"),
         pair("{devices=[2,1,2]<=[4] last_tile_dims={replicated}}", "{devices=[2,1,2]1,0,3,2 last_tile_dim_replicate}"),
         pair("{devices=[1,1,4]<=[4] last_tile_dim_replicate}", "{replicated}"),

@@ -3,7 +3,7 @@
 
 local devices = {}
 
-devices.LIMIT = 1 << 20
+local LIMIT = 1 << 20
 
 ---@class DeviceAxis
 ---@field size integer
@@ -19,8 +19,8 @@ devices.LIMIT = 1 << 20
 function devices.product(sizes)
   local product = 1
   for _, size in ipairs(sizes) do
-    if size > devices.LIMIT or product * size > devices.LIMIT then
-      error(("more than %d devices are not supported"):format(devices.LIMIT), 0)
+    if size > LIMIT or product * size > LIMIT then
+      error(("more than %d devices are not supported"):format(LIMIT), 0)
     end
     product = product * size
   end

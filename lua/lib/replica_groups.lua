@@ -77,19 +77,33 @@ local function split(text, separator, read)
   return text and items
 end
 
----@param text string such as `'x'=4`
----@return {name: string, size: integer}?
-local function usual_axis(text)
-  local name, digits = text:match("^'([%w_]+)'=(%d+)$")
-  local size = devices.numbers(digits)
-  return size and { name = name, size = size[1] }
-end
-
----@param text string such as `'x'`
----@return AxisReference?
-local function usual_reference(text)
-  local name = text:match("^'([%w_]+)'$")
-  return name and { name = name }
+---Whole axes of a mesh that has its devices in order are a transposed iota.
+---@param axes string such as `'x'=2,'y'=4`
+---@param references string such as `'y'`
+---@return string?
+local function from_usual_mesh(axes, references)
+  local place_of, count, size, is_named = {}, 0, 1, {}
+  local sizes = split(axes, ",", function(axis)
+    local name, digits = axis:match("^('[%w_]+')=(%d+)$")
+    place_of[name or axis], count = count, count + 1
+    return name and math.tointeger(tonumber(digits))
+  end)
+  local permutation = sizes and split(references, ",", function(name)
+    return place_of[name]
+  end)
+  if not permutation then
+    return nil
+  end
+  for _, place in ipairs(permutation) do
+    size, is_named[place] = size * sizes[place + 1], true
+  end
+  for place = count - 1, 0, -1 do
+    if not is_named[place] then
+      table.insert(permutation, 1, place)
+    end
+  end
+  local order = devices.iota(sizes, permutation)
+  return order and format({ order.count // size, size }, order)
 end
 
 ---What XLA usually prints. Building the grammar for the rest takes as long as a small diff.
@@ -102,8 +116,7 @@ local function from_usual_spelling(text)
   end
   local axes, references = text:match("^mesh%[([^]]*)%] {(.*)}$")
   if axes then
-    axes, references = split(axes, ",", usual_axis), split(references, ",", usual_reference)
-    return axes and references and from_mesh({ axes = axes }, references)
+    return from_usual_mesh(axes, references)
   end
   local shape, iota = text:match("^%[([%d,]+)%]<=(.*)")
   shape = devices.numbers(shape)

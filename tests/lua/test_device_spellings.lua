@@ -131,6 +131,7 @@ end
 function tests.the_usual_spellings_of_groups_agree_with_the_grammar()
   math.randomseed(5)
   local usual = { "{{0,2},{1,3}}", "{{3,1,2}}", "[2,2]<=[4]", "[2,3]<=[3,2]T(1,0)", "mesh['a'=2,'b'=3] {'b','a'}" }
+  table.move({ "mesh['a'=2,'b'=3,'ab'=2] {'b'}", "mesh['a'=3,'b'=1,'ab'=2] {'a'}" }, 1, 2, #usual + 1, usual)
   local signs, read = "0123,{}[]()'ab=T<", 0
   for _ = 1, 3000 do
     local text, sign = usual[math.random(#usual)], math.random(#signs)
@@ -141,6 +142,21 @@ function tests.the_usual_spellings_of_groups_agree_with_the_grammar()
     read = read + (groups(text) and 1 or 0)
   end
   assert(read > 100, read)
+end
+
+function tests.the_rule_skips_only_shardings_that_the_library_would_keep()
+  math.randomseed(6)
+  local rewrite, skipped = require("rules.file").run_stock(project, "sharding")[1].rewrite, 0
+  for _ = 1, 2000 do
+    local function number()
+      return ({ "1", "1", "2", "2", "4", "10", "02", "0", "" })[math.random(9)]
+    end
+    local text = ("{devices=[%s,%s]<=[%s]}"):format(number(), number(), number())
+    equal(rewrite(text) or text, sharding(text))
+    skipped = skipped + (rewrite(text) and 0 or 1)
+  end
+  assert(skipped > 100, skipped)
+  assert(not pcall(rewrite, "{devices=[2,1048576]<=[2097152]}"))
 end
 
 function tests.sub_axes_split_an_axis_at_all_their_bounds()

@@ -51,10 +51,10 @@ local OPERATIONS_BY_LAYOUT = {
 }
 
 ---@type table<string, string>
-properties.layouts = {}
+local LAYOUTS = {}
 for layout, operations in pairs(OPERATIONS_BY_LAYOUT) do
   for operation in operations:gmatch("%S+") do
-    properties.layouts[operation] = layout
+    LAYOUTS[operation] = layout
   end
 end
 
@@ -96,7 +96,7 @@ end
 ---@return string sizes of the operand groups
 function properties.read(operation, blob, version)
   local numbers = hlo.mlir_unpack("*", blob)
-  for layout in (properties.layouts[operation] or ""):gmatch("[^|]+") do
+  for layout in (LAYOUTS[operation] or ""):gmatch("[^|]+") do
     local attributes, sizes = fit(layout, numbers)
     if attributes and (version >= 6 or sizes == "") then
       return attributes, sizes
