@@ -49,7 +49,7 @@ local function run(invocation)
   local are_folders = check_operands(paths, options)
   local quiet = options.quiet and #options.report == 0
   if not quiet then
-    output.prepare(options, project)
+    output.prepare(options, project, paths)
   end
   local profile = require("config.profile").load(project, options.profile)
   local rules = require("rules.load").compile(project, profile.rules)

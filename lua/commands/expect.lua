@@ -84,7 +84,11 @@ end
 ---@return integer
 local function run(invocation)
   local path, spec = table.unpack(invocation.operands)
-  output.prepare(invocation.options, invocation.project)
+  local inputs = { path, spec }
+  for _, request in ipairs(invocation.options.with) do
+    inputs[#inputs + 1] = request:match("=(.+)$")
+  end
+  output.prepare(invocation.options, invocation.project, inputs)
   local assertions = read_spec(invocation.project, spec)
   local subject, summary = open_subject(invocation)
   local case, chosen = { name = path, file = spec, status = "passed" }, {}

@@ -31,7 +31,7 @@ return {
     -- An output may replace an input, so none is emptied until reading has failed.
     local succeeded, report, faults = pcall(read_merged, invocation.operands)
     if not succeeded then
-      output.prepare(invocation.options, invocation.project, invocation.operands)
+      output.clear(invocation.options, invocation.project, invocation.operands)
       error(report, 0)
     end
     output.emit(report, invocation.options, invocation.project)

@@ -7,6 +7,7 @@ local trouble = require("trouble")
 local output = {}
 
 local STANDARD_OUTPUT = 1
+local START_BYTES = 1 << 16
 local BUILT_IN = { "text", "json", "junit", "markdown", "html", "github" }
 
 ---@type CommandOption[]
@@ -39,9 +40,11 @@ end
 ---@param path string
 ---@return boolean
 local function holds_a_dump(path)
-  local start = host.path_kind(path) == "file" and require("native.fs").read(path, 16) or ""
-  -- As text, as gzip or as zstd.
-  return (start:find("^[%s\239\187\191]*HloModule") or start:find("^\31\139") or start:find("^\40\181\47\253")) ~= nil
+  local start = host.path_kind(path) == "file" and require("native.fs").read(path, START_BYTES) or ""
+  -- An earlier report may quote a header, but it does not start with that or with a comment.
+  local text = start:match("^[%s\239\187\191]*(.*)")
+  local has_header = text:find("^HloModule") or text:find("^/[/*]") and text:find("HloModule", 1, true)
+  return (has_header or start:find("^\31\139") or start:find("^\40\181\47\253")) ~= nil -- gzip and zstd
 end
 
 ---@param request string `FORMAT=FILE`
@@ -109,15 +112,14 @@ local function is_among(path, others)
   return false
 end
 
----A command calls this before its work, so that a misspelt option or a file that can't be written fails at once.
----Existing files are emptied, so that a run that ends in trouble leaves no earlier run's verdict behind.
+---Empties the files that exist, so that a run that ends in trouble leaves no earlier run's verdict behind.
 ---@param options table<string, any>
 ---@param project Project?
----@param inputs string[]? files that are left alone
-function output.prepare(options, project, inputs)
+---@param spared string[] files that are left alone
+function output.clear(options, project, spared)
   for _, destination in ipairs(destinations_of(options, project)) do
     local path = destination.path
-    if path and host.path_kind(path) ~= "other" and not is_among(path, inputs or {}) then
+    if path and host.path_kind(path) ~= "other" and not is_among(path, spared) then
       local fs = require("native.fs")
       local is_new = not fs.kind(path)
       write_file(path, "")
@@ -126,6 +128,20 @@ function output.prepare(options, project, inputs)
       end
     end
   end
+end
+
+---A command calls this before its work, so that a misspelt option or a file that can't be written fails at once.
+---@param options table<string, any>
+---@param project Project?
+---@param inputs string[]? the files that the command reads
+function output.prepare(options, project, inputs)
+  for _, destination in ipairs(destinations_of(options, project)) do
+    local path = destination.path
+    if path and host.path_kind(path) == "file" and is_among(path, inputs or {}) then
+      trouble.raise("%s: --report would overwrite this input", path)
+    end
+  end
+  output.clear(options, project, {})
 end
 
 ---@param name string

@@ -70,10 +70,30 @@ def test_trouble_leaves_no_earlier_verdict(hlorules):
     assert (hlorules.folder / "out.json").read_text() == ""
 
 
-def test_a_report_never_replaces_a_dump(hlorules):
-    a, b = hlorules.write("a.hlo", DUMP % "sine"), hlorules.write("b.hlo", DUMP % "cosine")
-    assert "would overwrite this dump" in hlorules("diff", f"--report=html={a}", a, b, status=2).stderr
-    assert a.read_text() == DUMP % "sine"
+@pytest.mark.parametrize("start", ["", "\ufeff" + "\r\n" * 20, "// A licence.\n" * 400, "/* A note. */ "], ids=len)
+def test_a_report_never_replaces_a_dump(hlorules, start):
+    text = (start + DUMP % "sine").encode()
+    a, b = hlorules.write("a.hlo", text), hlorules.write("b.hlo", DUMP % "cosine")
+    assert "would overwrite this dump" in hlorules("diff", f"--report=html={a}", b, b, status=2).stderr
+    assert a.read_bytes() == text
+
+
+@pytest.mark.parametrize(
+    ("command", "target"),
+    [("diff bare a", "./bare"), ("expect a spec.yaml", "spec.yaml"), ("expect --with old=bare a spec.yaml", "bare")],
+)
+def test_a_report_never_replaces_an_input(hlorules, command, target):
+    files = {"a": DUMP % "sine", "bare": "ENTRY e { p = f32[] parameter(0) }", "spec.yaml": "- forbid: dot\n"}
+    for name, text in files.items():
+        hlorules.write(name, text)
+    assert "would overwrite this input" in hlorules(*command.split(), f"--report=html={target}", status=2).stderr
+    assert {name: (hlorules.folder / name).read_text() for name in files} == files
+
+
+def test_a_report_that_quotes_a_dump_is_replaced(hlorules):
+    a, earlier = hlorules.write("a.hlo", DUMP % "sine"), hlorules.write("out.txt", "error: one\n| HloModule m\n")
+    hlorules("diff", a, a, "--report=text=out.txt", status=0)
+    assert earlier.read_text().startswith("same")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
