@@ -1,6 +1,6 @@
 std = "lua54"
 max_line_length = 120
-exclude_files = { "build*/", ".venv*/" }
+exclude_files = { "build*/", ".venv*/", "contrib/*/.venv/" }
 
 -- Sandboxed scripts see these two beside the pure parts of the standard library.
 local sandboxed = { read_globals = { "hlo", "lpeg" }, max_string_line_length = false }
