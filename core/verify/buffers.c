@@ -25,11 +25,10 @@ void buffers_check_place(Check *check) {
 }
 
 // A value as a tree like its shape. Tuples share the trees of their operands, so a buffer is one node
-// however it is passed around.
+// however it is passed around. A part that holds no buffer is NULL.
 typedef struct Value {
   struct Value **elements;
   uint32_t element_count;
-  bool is_buffer;
   const Instruction *writer;
   uint32_t operand; // the instruction through which the writer has it
 } Value;
@@ -40,15 +39,22 @@ static Value *new_value(Arena *arena, uint32_t element_count) {
   return value;
 }
 
-static Value *fresh_value(Arena *arena, const Shape *shape) {
-  Value *value = new_value(arena, is_tuple(shape) ? shape->element_count : 0);
-  value->is_buffer = shape->kind == SHAPE_BUFFER;
-  for (uint32_t i = 0; i < value->element_count; i++)
-    value->elements[i] = fresh_value(arena, shape->elements[i]);
-  return value;
+static Value *unless_empty(Value *tuple) {
+  for (uint32_t i = 0; i < tuple->element_count; i++)
+    if (tuple->elements[i])
+      return tuple;
+  return NULL;
 }
 
-// NULL when it holds no buffer.
+static Value *fresh_value(Arena *arena, const Shape *shape) {
+  if (!is_tuple(shape))
+    return shape->kind == SHAPE_BUFFER ? new_value(arena, 0) : NULL;
+  Value *tuple = new_value(arena, shape->element_count);
+  for (uint32_t i = 0; i < tuple->element_count; i++)
+    tuple->elements[i] = fresh_value(arena, shape->elements[i]);
+  return unless_empty(tuple);
+}
+
 static Value *value_at(Check *check, Site site, Value *const *values) {
   uint8_t marks = *marks_at(check, site);
   if (!(marks & HOLDS_BUFFER) || !(marks & SOUND))
@@ -61,19 +67,21 @@ static Value *value_at(Check *check, Site site, Value *const *values) {
   Value *tuple = new_value(&check->lasting, operand_count(check));
   for (uint32_t i = 0; i < tuple->element_count; i++)
     tuple->elements[i] = values[operands[i]];
-  return tuple;
+  return unless_empty(tuple);
 }
 
-static void write_buffers(Check *check, Value *value, uint32_t operand) {
+// Sets `rival` where a buffer has a writer already. Each node is entered once, however many write it.
+static void write_buffers(Check *check, Value *value, uint32_t operand, const Instruction **rival) {
   if (!value || (value->writer == check->instruction && value->operand == operand))
     return;
-  if (value->is_buffer && value->writer)
-    check_report(check, "writers of a buffer: expected one, found this one after %s",
-                 described(check, (Site){check->computation, value->writer}));
+  if (value->writer) {
+    *rival = *rival ? *rival : value->writer;
+    return;
+  }
   value->writer = check->instruction;
   value->operand = operand;
   for (uint32_t i = 0; i < value->element_count; i++)
-    write_buffers(check, value->elements[i], operand);
+    write_buffers(check, value->elements[i], operand, rival);
 }
 
 // What is handed to a computation counts as written, and so does the state that a loop's body returns.
@@ -92,7 +100,11 @@ void buffers_check_writers(Check *check, const Computation *computation) {
     check_focus(check, computation, instruction);
     values[i] = value_at(check, focus_site(check), values);
     const uint32_t *operands = instruction_operands(computation, instruction);
+    const Instruction *rival = NULL;
     for (uint32_t k = 0; writes_operands(check) && k < instruction->operand_count; k++)
-      write_buffers(check, values[operands[k]], operands[k]);
+      write_buffers(check, values[operands[k]], operands[k], &rival);
+    if (rival)
+      check_report(check, "writers of a buffer: expected one, found this one after %s",
+                   described(check, (Site){computation, rival}));
   }
 }

@@ -5,5 +5,5 @@
 
 // Fails when the focus has or takes a buffer, and may not.
 void buffers_check_place(Check *check);
-// Reports each second writer of a buffer value.
+// Reports each instruction that writes a buffer after another has.
 void buffers_check_writers(Check *check, const Computation *computation);

@@ -161,9 +161,8 @@ void callees_check_caller(Check *check) {
     const Attribute *attribute = check->attributes.items[k];
     for (uint32_t c = 0; c < attribute->callee_count; c++) {
       Site start = check->facts[attribute->callees[c]].start;
-      if (start.instruction)
-        check_report(check, "%.*s: expected a computation that no async-start wraps, found that of %%%s",
-                     SPAN_FORMAT(attribute->key), name_at(start));
+      REQUIRE(!start.instruction, "%.*s: expected a computation that no async-start wraps, found that of %%%s",
+              SPAN_FORMAT(attribute->key), name_at(start));
     }
   }
 }

@@ -12,7 +12,7 @@ void callees_sign(Check *check, const Computation *computation);
 // What the body of a fusion or of an async-start may hold.
 void callees_check_body(Check *check, const Computation *computation);
 
-// What a start wraps has no other kind of caller.
+// A rule: what a start wraps has no other kind of caller.
 void callees_check_caller(Check *check);
 
 // The one computation that an attribute of the focus names. Gives up when its signature is not known.

@@ -143,7 +143,7 @@ void instruction_check(Check *check) {
   if (shaped && applicable && review.valid && check_run(check, check_operation))
     *marks_at(check, site) |= SOUND;
   if (check->instruction->calls)
-    callees_check_caller(check);
+    check_run(check, callees_check_caller);
   if (shape_at(check, site))
     check_annotations(check);
   Facts *facts = facts_of(check, check->computation);

@@ -106,6 +106,9 @@ static void take_tiling(Span *rest, Arena *arena, Leaf *leaf) {
     accept(device_iota_take(rest, arena, &leaf->iota));
   else
     take_device_list(rest, arena, leaf);
+}
+
+static void require_device_for_each_tile(const Leaf *leaf) {
   int64_t found = leaf->iota.count ? leaf->iota.count : leaf->listed.count;
   REQUIRE(found == leaf->device_count, "expected %" PRId64 " devices, one for each tile, found %" PRId64,
           leaf->device_count, found);
@@ -148,6 +151,7 @@ static Leaf take_leaf(Span *rest, Arena *arena) {
   if (span_is(leaf.kind, "devices")) {
     REQUIRE(leaf.tiles.count >= leaf.subgroups && leaf.tiles.count > 0,
             "expected devices=[...] with a count for each dimension, the last_tile ones too");
+    require_device_for_each_tile(&leaf);
     Integers own = {leaf.tiles.items, leaf.tiles.count - leaf.subgroups};
     bool splits = device_count(own) > 1 || leaf.subgroups == 0;
     leaf.rank = splits ? (int64_t)own.count : -1;
@@ -156,6 +160,8 @@ static Leaf take_leaf(Span *rest, Arena *arena) {
     uint32_t expected = span_is(leaf.kind, "maximal");
     REQUIRE(leaf.listed.count == expected, "expected %s in a %.*s sharding",
             expected ? "one device" : "no devices", SPAN_FORMAT(leaf.kind));
+    if (leaf.tiles.count)
+      require_device_for_each_tile(&leaf);
   }
   return leaf;
 }
@@ -191,10 +197,21 @@ static void check_listed_devices(Check *check, const Leaf *leaf) {
   }
 }
 
-static void check_leaf(Check *check, const Leaf *leaf, const Shape *shape) {
+// A walk over the arrays of a shape. One sharding that is no tuple stands for all of them.
+typedef struct {
+  const Sharding *sharding;
+  bool empty_counts;   // an empty tuple has a leaf of its own
+  uint32_t next;       // the next array's leaf
+  const Leaf *checked; // the last whose devices were checked
+} Fit;
+
+static void check_leaf(Check *check, Fit *fit, const Shape *shape) {
+  const Leaf *leaf = &fit->sharding->leaves[fit->sharding->tuple ? fit->next++ : 0];
   if (shape->type == TYPE_TOKEN || span_is(leaf->kind, "replicated"))
     return;
-  check_listed_devices(check, leaf);
+  if (leaf != fit->checked)
+    check_listed_devices(check, leaf);
+  fit->checked = leaf;
   if (leaf->rank < 0)
     return;
   shape = without_buffer(shape);
@@ -206,16 +223,14 @@ static void check_leaf(Check *check, const Leaf *leaf, const Shape *shape) {
           leaf->device_count);
 }
 
-// Returns the next leaf. One sharding that is no tuple stands for all leaves.
-static uint32_t check_leaves(Check *check, const Sharding *sharding, uint32_t next, const Shape *shape,
-                             uint32_t empty) {
+static void check_leaves(Check *check, Fit *fit, const Shape *shape) {
   if (!is_tuple(shape)) {
-    check_leaf(check, &sharding->leaves[sharding->tuple ? next : 0], shape);
-    return next + 1;
+    check_leaf(check, fit, shape);
+    return;
   }
   for (uint32_t i = 0; i < shape->element_count; i++)
-    next = check_leaves(check, sharding, next, shape->elements[i], empty);
-  return next + (shape->element_count ? 0 : empty);
+    check_leaves(check, fit, shape->elements[i]);
+  fit->next += shape->element_count == 0 && fit->empty_counts;
 }
 
 void check_sharding(Check *check) {
@@ -230,7 +245,7 @@ void check_sharding(Check *check) {
   REQUIRE(!sharding->tuple || !empty_counts || sharding->count == leaf_count(shape, 1) ||
               (leaves == 0 && sharding->count == 1),
           "sharding: expected %zu, one for each array of the tuple, found %u", leaves, sharding->count);
-  check_leaves(check, sharding, 0, shape, empty_counts);
+  check_leaves(check, &(Fit){.sharding = sharding, .empty_counts = empty_counts}, shape);
 }
 
 static Digest placement_digest(const Leaf *leaf) {

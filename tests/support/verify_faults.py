@@ -111,6 +111,9 @@ f32[4,4] negate($f32[4,4]), sharding={devices=[2]0,1}
 f32[4] negate($f32[4]), sharding={devices=[2]1,1}
 => expected distinct devices, found 1 twice
 
+f32[4] negate($f32[4]), sharding={devices=[2]0,1 device=0}
+=> expected 2 devices, one for each tile, found 1
+
 , num_partitions=4
 f32[4] negate($f32[4]), sharding={devices=[2]<=[2]}
 => expected 4 devices, one for each partition, found 2
