@@ -103,10 +103,9 @@ static void kinships(const Entries *entries, uint32_t index, uint64_t keys[KINSH
 
 // Where in the entry computation the edit, or the call that leads to it, stands. Parameters come first.
 static uint32_t position(const Edit *edit) {
-  uint32_t at = half_is_entry_parameter(edit_half(edit), edit_at(edit)) ? 0 : edit_at(edit) + 1;
-  for (const Pairing *pairing = edit->pairing; pairing->caller; pairing = pairing->caller)
-    at = pairing->call.at[edit_side(edit)] + 1;
-  return at;
+  if (edit->pairing->caller)
+    return edit->pairing->outermost_call.at[edit_side(edit)] + 1;
+  return half_is_entry_parameter(edit_half(edit), edit_at(edit)) ? 0 : edit_at(edit) + 1;
 }
 
 // A new element type spreads downstream, so its elder is where it first appears.

@@ -62,6 +62,7 @@ static bool descend(Match *match, Pairing *caller, Couple call, Couple callees) 
   Pairing *pairing = match_add_pairing(match, callees);
   pairing->caller = caller;
   pairing->call = call;
+  pairing->outermost_call = caller->caller ? caller->outermost_call : call;
   return true;
 }
 
@@ -90,6 +91,7 @@ static void compare_callees(Match *match, Pairing *pairing, Couple call, Couple 
 
 static void compare_calls(Match *match, Pairing *pairing) {
   const Half *old = &pairing->side[SIDE_A], *new = &pairing->side[SIDE_B];
+  Couples callees = {0}; // a copy, since making a pairing reuses the vectors of half_callees()
   for (uint32_t b = 0; b < new->count; b++) {
     uint32_t a = new->partner[b];
     if (a == NO_INDEX || !(half_at(old, a)->calls || half_at(new, b)->calls))
@@ -97,17 +99,13 @@ static void compare_calls(Match *match, Pairing *pairing) {
     const IndexVector *old_callees = half_callees(old, a), *new_callees = half_callees(new, b);
     if (old_callees->count != new_callees->count)
       match_modify(match, pairing, a, ASPECT_CALLEES);
-    // Making a pairing reuses the vectors, so they are fetched for each callee.
-    for (size_t i = 0; i < old_callees->count && i < new_callees->count; i++) {
-      size_t pairings = match->pairings.count;
-      compare_callees(match, pairing, (Couple){{a, b}},
-                      (Couple){{old_callees->items[i], new_callees->items[i]}});
-      if (match->pairings.count > pairings) {
-        old_callees = half_callees(old, a);
-        new_callees = half_callees(new, b);
-      }
-    }
+    callees.count = 0;
+    for (size_t i = 0; i < old_callees->count && i < new_callees->count; i++)
+      VECTOR_PUSH(callees, (Couple){{old_callees->items[i], new_callees->items[i]}});
+    for (size_t i = 0; i < callees.count; i++)
+      compare_callees(match, pairing, (Couple){{a, b}}, callees.items[i]);
   }
+  VECTOR_FREE(callees);
 }
 
 static void compare_computations(Match *match, Pairing *pairing) {

@@ -19,6 +19,7 @@ typedef struct Pairing {
   Half side[SIDES];
   struct Pairing *caller; // the first that led here; NULL for the entry and for what nothing calls
   Couple call;            // the instructions there
+  Couple outermost_call;  // the same of the chain's first callee, so usually instructions of the entries
   bool renumbered;        // equal parameter numbers say nothing about who is whose partner
   uint32_t lead;          // the edit here or in a callee that best accounts for the others; NO_INDEX for none
 } Pairing;

@@ -100,19 +100,24 @@ static void set_place(Pusher *pusher, const Entry *entry, const Edit *edit) {
   set_sources(pusher, entry);
 }
 
-// Each opcode of a subgraph with its count and weight, in the order of first appearance.
-static void set_opcodes(lua_State *lua, const Edit *edit) {
+typedef struct {
+  uint32_t first, count;
+} Occurrences;
+
+// Each opcode of a subgraph with its count and weight.
+static void set_opcodes(Pusher *pusher, const Edit *edit) {
+  lua_State *lua = pusher->lua;
   const Half *half = edit_half(edit);
-  struct {
-    uint32_t first, count;
-  } seen[OP_UNKNOWN + 1] = {0};
+  size_t opcode_count = OP_UNKNOWN + half->version->module->unknown_opcodes.count;
+  arena_reset(&pusher->match->scratch);
+  Occurrences *seen = ARENA_NEW(&pusher->match->scratch, Occurrences, opcode_count);
   for (uint32_t k = edit->members.count; k-- > 0;) {
-    Opcode opcode = half_opcode(half, edit->members.items[k]);
+    size_t opcode = half_at(half, edit->members.items[k])->opcode_id;
     seen[opcode].first = edit->members.items[k];
     seen[opcode].count++;
   }
   lua_newtable(lua);
-  for (Opcode opcode = 0; opcode <= OP_UNKNOWN; opcode++) {
+  for (size_t opcode = 0; opcode < opcode_count; opcode++) {
     if (!seen[opcode].count)
       continue;
     lua_newtable(lua);
@@ -125,8 +130,6 @@ static void set_opcodes(lua_State *lua, const Edit *edit) {
 }
 
 static void set_particulars(lua_State *lua, const Edit *edit) {
-  if (edit_is_subgraph(edit))
-    set_opcodes(lua, edit);
   if (edit->uncalled)
     script_set_boolean(lua, "uncalled", true);
   if (edit->aspects & ASPECT_CALLEES)
@@ -156,6 +159,8 @@ void push_change(Pusher *pusher, const Entry *entry) {
   }
   if (edit->pairing)
     set_place(pusher, entry, edit);
+  if (edit_is_subgraph(edit))
+    set_opcodes(pusher, edit);
   set_particulars(lua, edit);
   if (pusher->entries->characters[entry->first].regrouped)
     script_set_boolean(lua, "regrouped", true);

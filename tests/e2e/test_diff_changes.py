@@ -206,6 +206,13 @@ def test_a_replaced_function_comes_before_its_derivative(diff):
     assert fields(diff(a, program("sine", f"d = {V} cosine(p)"))["changes"][0]) == [("opcode", "tanh", "sine")]
 
 
+def test_opcodes_that_are_newer_than_the_binary_are_counted_apart(only_change):
+    added = [f"a = {V} warp(p)", f"b = {V} weave(a)", f"c = {V} weave(b)"]
+    old = module(f"p = {V} parameter(0)", f"r = {V} sine(p)")
+    change = only_change(old, module(f"p = {V} parameter(0)", *added, f"r = {V} sine(c)"))
+    assert change["opcodes"] == [{"opcode": "warp", "count": 1}, {"opcode": "weave", "count": 2}]
+
+
 def test_the_paired_instructions_are_counted(diff):
     a = module(f"p = {V} parameter(0)", f"n = {V} negate(p)", before=SUM)
     b = module(f"p = {V} parameter(0)", f"x = {V} abs(p)", f"n = {V} negate(x)", before=SUM)
