@@ -71,6 +71,24 @@ def test_a_key_with_dots_marks_only_its_value(show):
     assert "sharding=<mark>&quot;new&quot;</mark>}" in show(diff_report(changes=[edit]), "html")
 
 
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("f32[] subtract(%x.12, @)", "%x.1", "%x.12"),
+        ("f32[] subtract(%x.1, @)", "%first", "%x.1"),
+        ("s32[3]{0} constant({10, 0, @})", "1", "0"),
+        ("(s8[], u8[], s8[], s8[], @) make()", "s8[]", "u8[]"),
+    ],
+)
+def test_the_item_that_differs_is_marked_and_no_equal_one(hlorules, line, old, new):
+    start = "%x.1 = f32[] parameter(0) %x.12 = f32[] parameter(1) %t = (f32[]) parameter(2)"
+    start += " %first = f32[] get-tuple-element(%t), index=0"
+    dumps = [hlorules.write(n, f"ENTRY e {{ {start} %r = {line.replace('@', n)} }}") for n in (old, new)]
+    page = hlorules("diff", "--format=html", *dumps, status=1).stdout
+    for item in (old, new):
+        assert line.replace("@", f"<mark>{item}</mark>") in page
+
+
 def test_a_graph_with_a_cycle_is_drawn(show):
     cyclic = change()
     cyclic["graph"]["edges"].append({"from": 3, "to": 1, "state": "added"})

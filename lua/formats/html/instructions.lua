@@ -8,6 +8,7 @@ local element = markup.element
 
 local LONGEST_PATH = 400
 local VALUE_PATTERNS = { "^%b{}", "^%b[]", '^".-[^\\]"', "^[^,} ]+" }
+local ITEM_PATTERNS = { operand = "%%[%w_.-]+", literal = "[^,%s{}()]+", shape = "%w+%b[]" }
 
 ---Where in an instruction the search for a field's value starts, and the key that stands there, if any.
 ---@param text string
@@ -18,8 +19,10 @@ local function find_field(text, path)
   local head = path:match("^[%w_-]*")
   if head == "shape" then
     return text:match("^.-= ()")
-  elseif head == "opcode" or head == "operand" or head == "operands" or head == "literal" or head == "parameter" then
+  elseif head == "opcode" then
     return text:match("^.-= .-() [%w-]+%(")
+  elseif head == "operand" or head == "literal" or head == "parameter_number" then
+    return text:match("^.-= .- [%w-]+%(()")
   end
   local from, key_end = nil, 0
   for key in path:sub(1, LONGEST_PATH):gmatch("[%a_][%w_-]*") do
@@ -30,6 +33,21 @@ local function find_field(text, path)
     end
   end
   return from, from and key_end
+end
+
+---Equal items may stand before the one that differs, so it is found by its place.
+---@param text string
+---@param from integer
+---@param pattern string of any item
+---@param place integer from 0
+---@return integer? first
+---@return integer? last
+local function find_item(text, from, pattern, place)
+  local first, last = text:find(pattern, from)
+  while first and place > 0 do
+    place, first, last = place - 1, text:find(pattern, last + 1)
+  end
+  return first, last
 end
 
 ---The bytes to mark for a field. An attribute's are found by its key, as a rule may have respelt the value.
@@ -43,8 +61,16 @@ local function locate(text, path, value)
     return nil
   end
   local first, last
-  if not key_end then
-    first, last = text:find(value:match("%%[%w_.-]+$") or value, from, true)
+  local list, place = path:match("^(%l+)[.[](%d+)%]?$")
+  if ITEM_PATTERNS[list] then
+    first, last = find_item(text, from, ITEM_PATTERNS[list], tonumber(place))
+    -- An operand's value is a description. Any other may be a run of items.
+    if first and list ~= "operand" then
+      last = first + #value - 1
+      first = text:sub(first, last) == value and first or nil
+    end
+  elseif not key_end then
+    first, last = text:find(value, from, true)
   end
   for _, pattern in ipairs(key_end and VALUE_PATTERNS or {}) do
     if not first then
