@@ -6,6 +6,7 @@ local escape = require("report.escape")
 local excerpt = require("report.excerpt")
 local host = require("native.host")
 local outline = require("report.outline")
+local words = require("report.words")
 local write_change = require("report.write_change")
 local write_section = require("report.write_section")
 
@@ -53,9 +54,8 @@ local function in_workspace(path, project)
     path = project:path(path)
   end
   local absolute = (path:find("^/") and path or host.working_folder() .. "/" .. path):gsub("/%./", "/")
-  local workspace = (os.getenv("GITHUB_WORKSPACE") or host.working_folder()):gsub("/*$", "/", 1)
-  local inside = absolute:sub(1, #workspace) == workspace and not absolute:find("/site%-packages/")
-  return inside and host.path_kind(absolute) == "file" and absolute:sub(#workspace + 1) or nil
+  local relative = words.path_within(os.getenv("GITHUB_WORKSPACE") or host.working_folder(), absolute)
+  return not absolute:find("/site%-packages/") and host.path_kind(absolute) == "file" and relative or nil
 end
 
 ---@param write fun(page: Page)

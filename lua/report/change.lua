@@ -13,15 +13,13 @@ local TARGETS = { ["custom-call"] = 'custom_call_target="([^"]+)"', call = "to_a
 
 ---A source from its installed package on, or else as short as it can be while it opens from the working folder.
 ---@param source string
+---@param width number
 ---@return string
-function change_words.source(source)
+function change_words.source(source, width)
   local _, packages_end = source:find("^.*%f[%w]site%-packages/")
   packages_end = packages_end or select(2, source:find("^.*%f[%w]dist%-packages/"))
-  if packages_end then
-    return source:sub(packages_end + 1)
-  end
-  local folder = host.working_folder() .. "/"
-  return source:sub(1, #folder) == folder and source:sub(#folder + 1) or source
+  local short = packages_end and source:sub(packages_end + 1) or words.path_within(host.working_folder(), source)
+  return excerpt.tail(short or source, width)
 end
 
 ---@param change Change
@@ -93,7 +91,7 @@ end
 ---@return string?
 function change_words.preview(change, width)
   local field = change.fields[1]
-  local name = field and excerpt.tail(field.field, 40)
+  local name = field and excerpt.tail(field.field, NAME_WIDTH)
   if not (field and field.a and field.b) or field.details then
     return name
   end
@@ -140,9 +138,9 @@ function change_words.downstream(change, limit)
     total = total + follower.count
     return follower.opcode or "module header", follower.count
   end)
-  local goes_on = #parts > limit or change.omitted
-  local named = table.concat(parts, ", ", 1, math.min(#parts, limit)) .. (goes_on and ", …" or "")
-  return total > 0 and ("%s downstream: %s"):format(words.count(total, "change"), named) or nil
+  local named, left = excerpt.first(parts, limit)
+  named[#named + 1] = (left > 0 or change.omitted) and "…" or nil
+  return total > 0 and ("%s downstream: %s"):format(words.count(total, "change"), table.concat(named, ", ")) or nil
 end
 
 return change_words

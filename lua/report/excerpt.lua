@@ -1,4 +1,4 @@
--- Cuts long text to a width in bytes, never inside a character.
+-- Cuts long lists, and long text to a width in bytes, never inside a character.
 
 local excerpt = {}
 

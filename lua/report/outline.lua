@@ -25,21 +25,13 @@ local function comparison_section(comparison, name)
   }
 end
 
----A path as seen from a folder, or nil when it is not in there.
----@param folder string?
----@param path string?
----@return string?
-local function within(folder, path)
-  local start = folder and folder:gsub("/*$", "/", 1)
-  return start and path and path:sub(1, #start) == start and path:sub(#start + 1) or nil
-end
-
 ---@param report DiffReport
 ---@param result Outline
 local function add_folders(report, result)
   local sections = result.sections
   for _, comparison in ipairs(report.comparisons or {}) do
-    sections[#sections + 1] = comparison_section(comparison, within(report.b, comparison.b) or comparison.module or "")
+    local name = words.path_within(report.b, comparison.b) or comparison.module or ""
+    sections[#sections + 1] = comparison_section(comparison, name)
   end
   for _, side in ipairs({ { report.only_a, "removed", "old" }, { report.only_b, "added", "new" } }) do
     for _, name in ipairs(side[1] or {}) do
@@ -61,7 +53,7 @@ end
 local function group_findings(report, group, status)
   local findings, items = {}, {}
   for _, comparison in ipairs(report.comparisons or {}) do
-    local subject = within(group[1], comparison.b)
+    local subject = words.path_within(group[1], comparison.b)
     if subject or comparison.b == group[1] then
       local message = "against group 1, " .. words.verdict(comparison)
       findings[#findings + 1] = { status = status, subject = subject, message = message, comparison = comparison }

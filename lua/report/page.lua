@@ -1,6 +1,7 @@
 -- Lines of plain or coloured text. Whatever is added is escaped.
 
 local escape = require("report.escape")
+local words = require("report.words")
 
 local STYLES = {
   strong = "1",
@@ -82,7 +83,7 @@ end
 function Page:add_more(left, noun)
   if left > 0 then
     self:leave_out()
-    self:add({ ("… %d more %s%s"):format(left, noun, left == 1 and "" or "s"), "faint" })
+    self:add({ words.more(left, noun), "faint" })
   end
 end
 

@@ -1,4 +1,4 @@
--- Quantities and verdicts in words, the same in every format.
+-- Quantities, paths and verdicts in words, the same in every format.
 
 local words = {}
 
@@ -39,6 +39,14 @@ function words.count(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
+---Says that a list goes on.
+---@param left integer
+---@param noun string
+---@return string
+function words.more(left, noun)
+  return "… " .. words.count(left, "more " .. noun)
+end
+
 ---@param a number
 ---@param b number
 ---@param spell fun(value: number): string for a difference too small for a percentage
@@ -55,6 +63,15 @@ function words.growth(a, b, spell)
     return ("×%.0f"):format(b / a)
   end
   return (size < 0.1 and "%+.2f%%" or size < 100 and "%+.1f%%" or "%+.0f%%"):format(percent)
+end
+
+---A path as seen from a folder, or nil when it is not in there.
+---@param folder string?
+---@param path string?
+---@return string?
+function words.path_within(folder, path)
+  local start = folder and folder:gsub("/*$", "/", 1)
+  return start and path and path:sub(1, #start) == start and path:sub(#start + 1) or nil
 end
 
 ---@param comparison Comparison

@@ -6,7 +6,7 @@ local excerpt = require("report.excerpt")
 local write = {}
 
 local KIND_STYLES = { added = "passed", removed = "failed" }
-local WIRING = { operand = true, operands = true, parameter_number = true, index = true, root = true, calls = true }
+local WIRING = { operand = true, parameter_number = true, index = true, root = true, calls = true }
 local PLUMBING = { parameter = true, tuple = true, ["get-tuple-element"] = true }
 local ONE_LINE = 80
 local COMPUTATION_WIDTH = 24
@@ -83,7 +83,7 @@ end
 ---@param change Change
 ---@return Change?
 local function telling_follower(change)
-  for _, follower in ipairs(change.downstream) do
+  for _, follower in ipairs(change.downstream or {}) do
     local field = follower.fields[1]
     local is_wiring = PLUMBING[follower.opcode] or field and WIRING[field.field:match("^[^.]*")]
     if field and field.a and field.b and not is_wiring and #field.a + #field.b <= ONE_LINE then
@@ -113,7 +113,7 @@ end
 ---@param number string such as `1.`
 function write.change(page, change, number)
   local limits = page.limits
-  local source = change.source and excerpt.tail(change_words.source(change.source), limits.width)
+  local source = change.source and change_words.source(change.source, limits.width)
   page:add(
     number .. " ",
     { change_words.title(change), KIND_STYLES[change.kind] or "strong" },

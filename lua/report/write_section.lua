@@ -59,7 +59,7 @@ local function write_items(page, finding)
   local are_instructions = finding.items and finding.items[1] and finding.items[1].source
   local shown = excerpt.first(finding.items, page.limits.items * (are_instructions and 1 or 2))
   for _, item in ipairs(shown) do
-    local source = item.source and excerpt.tail(change_words.source(item.source), page.limits.width)
+    local source = item.source and change_words.source(item.source, page.limits.width)
     local text = excerpt.head(item.text, page.limits.width * 2)
     local room = page.limits.width - #page.margin - #(source or "") - #text - 5
     local op_name = item.op_name and room >= LEAST_OP_NAME and { "  " .. excerpt.tail(item.op_name, room), "faint" }
@@ -96,7 +96,7 @@ function write.finding(page, finding, options)
       subject and { excerpt.head(subject, width) .. ": ", "strong" },
       excerpt.head(finding.message, width * 6),
       folded and { " (not listed)", "faint" },
-      finding.source and { (" (%s)"):format(excerpt.tail(change_words.source(finding.source), width)), "source" }
+      finding.source and { (" (%s)"):format(change_words.source(finding.source, width)), "source" }
     )
     page = page:indented(2)
   end

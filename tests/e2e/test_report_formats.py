@@ -218,3 +218,7 @@ def test_more_collectives_of_the_same_size_are_a_change(show):
     report = diff_report()
     report["cost"]["b"]["collectives"] = [{"kind": "all-gather", "count": 3, "bytes": 2 * 2**20}]
     assert "3 ops, 2 MiB    +1 op\n" in show(report)
+
+
+def test_consequences_that_are_only_counted(show):
+    assert "3 changes downstream: …" in show(diff_report(changes=[change(omitted=3)]))

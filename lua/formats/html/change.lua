@@ -5,25 +5,27 @@ local draw = require("formats.html.graph")
 local excerpt = require("report.excerpt")
 local markup = require("report.markup")
 local side_by_side = require("formats.html.instructions")
+local words = require("report.words")
 
 local element, each = markup.element, markup.each
 
 local html_change = {}
 
 local PREVIEW_WIDTH = 32
+local SOURCE_WIDTH = 200
 local MAY_BREAK = markup.trusted("<wbr>")
 
 ---@param left integer
 ---@param noun string
 ---@return Content
 function html_change.more(left, noun)
-  return left > 0 and element("p", "faint", ("… %d more %s%s"):format(left, noun, left == 1 and "" or "s"))
+  return left > 0 and element("p", "faint", words.more(left, noun))
 end
 
 ---@param source string?
 ---@return Content
 function html_change.source(source)
-  return source and element("code", "source", excerpt.tail(change_words.source(source), 200)) or false
+  return source and element("code", "source", change_words.source(source, SOURCE_WIDTH)) or false
 end
 
 ---@param texts string[]?
