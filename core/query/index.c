@@ -144,10 +144,17 @@ const Field *index_field(Index *index, const Attribute *attribute, Span path) {
 
 // On GPUs every collective is written as a start, and those that don't overlap anything say so.
 static bool is_marked_synchronous(Index *index, Site start) {
+  enum { UNREAD, UNMARKED, MARKED };
   const Attribute *config = instruction_attribute(start.computation, start.instruction, "backend_config");
-  const Field *mark =
-      config ? index_field(index, config, SPAN("backend_config.collective_backend_config.is_sync")) : NULL;
-  return mark && span_is(mark->text, "true");
+  if (!config)
+    return false;
+  if (!index->synchrony)
+    index->synchrony = ARENA_NEW(&index->arena, uint8_t, index->module->attribute_count);
+  if (index->synchrony[config->id] == UNREAD) {
+    const Field *mark = index_field(index, config, SPAN("backend_config.collective_backend_config.is_sync"));
+    index->synchrony[config->id] = mark && span_is(mark->text, "true") ? MARKED : UNMARKED;
+  }
+  return index->synchrony[config->id] == MARKED;
 }
 
 bool index_is_async(Index *index, Site site) {

@@ -21,7 +21,8 @@ typedef struct {
   const ComputationUse *uses;
   Users *users;               // by computation
   bool *has_opcode;           // by opcode_id
-  Callers *callers;           // likewise
+  Callers *callers;           // by computation
+  uint8_t *synchrony;         // by the id of a backend_config
   const SourcePlace **places; // by the id of a metadata attribute
   SourceTables tables;
   Sizes sizes;
