@@ -45,7 +45,6 @@ static inline uint32_t allocate_array(const Step *step, const Shape *shape) {
   double bytes = size_of(&step->meter->sizes, shape).stored;
   if (site_opcode(step->site) == OP_PARAMETER)
     return add_value(step->lifetimes, (Value){.bytes = bytes, .argument = true});
-
   return add_value(step->lifetimes, (Value){.bytes = bytes, .last_use = step->now});
 }
 
@@ -179,10 +178,8 @@ void lifetimes_find(Lifetimes *lifetimes, Meter *meter, const Computation *compu
   reserve_parts(lifetimes, 0); // those of every buffer
   VECTOR_RESERVE(lifetimes->values, 2 * (size_t)count);
   VECTOR_RESIZE(lifetimes->results, count);
-
   for (uint32_t now = 0; now < count; now++) {
     Step step = {lifetimes, meter, site_at(computation, now), now};
-
     lifetimes->results.items[now] = value_of(&step);
   }
   value_at(lifetimes, lifetimes->results.items[computation->root])->last_use = count;

@@ -58,7 +58,6 @@ static double callee_growth(const Meter *meter, Site site, double released) {
 // How far above the memory that is live before it an instruction goes.
 static double demand(const Sweep *sweep, uint32_t now, double allocated, double released) {
   Site site = site_at(sweep->computation, now);
-
   double copied = larger(allocated - released, 0);
   switch (site_opcode(site)) {
   case OP_WHILE:

@@ -77,7 +77,7 @@ void add_arithmetic(Meter *meter, Site site, Work *work);
 
 // traffic.c: the bytes that such an instruction reads and writes.
 double bytes_accessed(Meter *meter, Site site);
-
+// Sets the parts of a summary that only the body of a fusion has.
 void summarize_fusion(Meter *meter, const Computation *body);
 
 // kernels.c: counts a custom call, and adds all of its work.

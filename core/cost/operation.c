@@ -1,17 +1,6 @@
 #include "cost/operation.h"
 
-#include "graph/value.h"
-
-const Shape *site_operand_shape(Site site, uint32_t position) {
-  static const Shape omitted = {.kind = SHAPE_OMITTED, .type = TYPE_UNKNOWN};
-  Site operand = site_operand(site, position);
-  return operand.instruction ? operand.instruction->shape : &omitted;
-}
-
-int64_t site_integer(Site site, const char *key) {
-  int64_t integer = 0;
-  return value_integer(site_attribute(site, key), &integer) ? integer : -1;
-}
+#include "graph/characters.h"
 
 const Computation *operation_body(const Module *module, Site site) {
   switch (site_opcode(site)) {
@@ -24,7 +13,7 @@ const Computation *operation_body(const Module *module, Site site) {
 
 Span operation_target(Site site) {
   Span quoted = site_attribute(site, "custom_call_target");
-  bool has_quotes = quoted.size >= 2 && (quoted.data[0] == '"' || quoted.data[0] == '\'');
+  bool has_quotes = quoted.size >= 2 && is_quote(quoted.data[0]);
   return has_quotes ? (Span){quoted.data + 1, quoted.size - 2} : quoted;
 }
 

@@ -1,49 +1,7 @@
 // What an instruction does, whichever way XLA spells it. None of this assumes that the module is valid.
 #pragma once
 
-#include "graph/graph.h"
-
-// An instruction with the computation that holds it. `instruction` is NULL for none.
-typedef struct {
-  const Computation *computation;
-  const Instruction *instruction;
-} Site;
-
-static inline Opcode site_opcode(Site site) {
-  return instruction_opcode(site.instruction);
-}
-
-static inline Site site_at(const Computation *computation, uint32_t index) {
-  return (Site){computation, &computation->instructions[index]};
-}
-
-static inline Site site_root(const Computation *computation) {
-  return computation && computation->instruction_count ? site_at(computation, computation->root) : (Site){0};
-}
-
-// None when there is no such operand.
-static inline Site site_operand(Site site, int64_t position) {
-  bool exists = position >= 0 && position < site.instruction->operand_count;
-  return exists ? (Site){site.computation,
-                         instruction_operand(site.computation, site.instruction, (uint32_t)position)}
-                : (Site){0};
-}
-
-// An omitted shape when there is no such operand.
-const Shape *site_operand_shape(Site site, uint32_t position);
-
-// The value as written; empty when there is none.
-static inline Span site_attribute(Site site, const char *key) {
-  const Attribute *attribute = instruction_attribute(site.computation, site.instruction, key);
-  return attribute ? attribute->value : SPAN("");
-}
-
-// -1 when the attribute is absent or no integer.
-int64_t site_integer(Site site, const char *key);
-
-static inline const Computation *site_callee(const Module *module, Site site, const char *key) {
-  return instruction_callee(module, site.computation, site.instruction, key);
-}
+#include "graph/site.h"
 
 // The computation that a fusion, call or async-start stands for; else NULL.
 const Computation *operation_body(const Module *module, Site site);

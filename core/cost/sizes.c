@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "graph/characters.h"
 #include "graph/value.h"
 
 enum { HOST_MEMORY_SPACE = 5, LONGEST_TILE = 8 };
@@ -20,10 +21,10 @@ const Shape *first_array(const Shape *shape) {
 // The first number in the name of a type is its width.
 static double named_bits(Span name) {
   size_t digit = 0;
-  while (digit < name.size && (name.data[digit] < '0' || name.data[digit] > '9'))
+  while (digit < name.size && !is_digit(name.data[digit]))
     digit++;
   double bits = 0;
-  for (; digit < name.size && name.data[digit] >= '0' && name.data[digit] <= '9'; digit++)
+  for (; digit < name.size && is_digit(name.data[digit]); digit++)
     bits = limited(bits * 10 + (name.data[digit] - '0'));
   return bits;
 }

@@ -1,3 +1,4 @@
+// What each edit is like: which edits are repeats of it, and how much it matters.
 #include "match/entries.h"
 #include "match/items.h"
 

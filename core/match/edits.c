@@ -102,11 +102,11 @@ static void list_modified(Match *match, Pairing *pairing) {
     uint32_t a = new->partner[b];
     if (a == NO_INDEX)
       continue;
-    unsigned aspects =
-        (own_differs(match, pairing, a, b) ? ASPECT_OWN : 0) |
-        (pairing_same_operands(pairing, a, b) ? 0 : ASPECT_OPERANDS) |
-        (same_controls(pairing, a, b) ? 0 : ASPECT_CONTROLS) |
-        (has_roots && b == new->computation->root &&a != old->computation->root ? ASPECT_ROOT : 0);
+    bool new_root = (b == new->computation->root) && a != old->computation->root;
+    unsigned aspects = (own_differs(match, pairing, a, b) ? ASPECT_OWN : 0) |
+                       (pairing_same_operands(pairing, a, b) ? 0 : ASPECT_OPERANDS) |
+                       (same_controls(pairing, a, b) ? 0 : ASPECT_CONTROLS) |
+                       (has_roots && new_root ? ASPECT_ROOT : 0);
     if (aspects)
       match_modify(match, pairing, a, aspects);
   }

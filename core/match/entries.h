@@ -68,7 +68,7 @@ typedef struct {
 
 Witness edit_witness(const Edit *edit);
 
-// The steps of entries_fold().
+// The steps of entries_fold(), and what they share.
 Character edit_character(Match *match, const Edit *edit);
 void entries_trace_causes(Entries *entries);
 void entries_mark_regrouping(Entries *entries);

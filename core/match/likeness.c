@@ -60,7 +60,7 @@ static int callee_points(const Pairing *pairing, uint32_t a, uint32_t b) {
   if (!old_callees->count || !new_callees->count)
     return 0;
   Sketch x = old->version->sketches[old_callees->items[0]], y = new->version->sketches[new_callees->items[0]];
-  return quarters_shared(x.opcodes, y.opcodes) + quarters_shared(x.owners, y.owners) / 2 - 3;
+  return quarters_shared(x.opcodes, y.opcodes) + quarters_shared(x.digests, y.digests) / 2 - 3;
 }
 
 // Whether the instructions take their values from a list that has changed, so that their places say nothing.

@@ -1,6 +1,6 @@
 #include "match/version.h"
 
-#include "graph/value.h"
+#include "graph/site.h"
 
 static Weight opcode_weight(Opcode opcode) {
   if (opcode_has(opcode, TRAIT_COLLECTIVE) || opcode == OP_SEND || opcode == OP_RECV)
@@ -66,7 +66,7 @@ static Sketch sketch(Version *version, const Computation *computation) {
     version->has_opcode[opcode] = version->has_type[instruction->shape->type] = true;
     if (opcode != OP_PARAMETER) {
       result.opcodes |= 1ULL << (opcode % 64);
-      result.owners |= 1ULL << (own[i].low % 64);
+      result.digests |= 1ULL << (own[i].low % 64);
     }
   }
   return result;
@@ -158,9 +158,8 @@ Indices version_users(Version *version, const Computation *computation, uint32_t
 uint32_t parameter_number(const Computation *computation, const Instruction *instruction) {
   if (instruction_opcode(instruction) != OP_PARAMETER)
     return NO_INDEX;
-  const Attribute *attribute = instruction_attribute(computation, instruction, "parameter_number");
-  int64_t number = 0;
-  return attribute && value_integer(attribute->value, &number) ? (uint32_t)number : NO_INDEX;
+  int64_t number = site_integer((Site){computation, instruction}, "parameter_number");
+  return number < 0 ? NO_INDEX : (uint32_t)number;
 }
 
 uint32_t version_parameter(Version *version, const Computation *computation, uint32_t number) {

@@ -14,9 +14,9 @@ typedef enum {
 } Weight;
 
 typedef struct {
-  Weight weight;            // of its weightiest instruction
-  Opcode principal;         // of the instruction that says most of it, also inside its fusions; or OP_UNKNOWN
-  uint64_t opcodes, owners; // one bit for each opcode and own digest in it, to estimate likeness
+  Weight weight;    // of its weightiest instruction
+  Opcode principal; // of the instruction that says most of it, also inside its fusions; or OP_UNKNOWN
+  uint64_t opcodes, digests; // one bit for each opcode and own digest in it, to estimate likeness
 } Sketch;
 
 // Keys of an instruction's metadata. Zero where it has none.

@@ -1,4 +1,5 @@
-#include "graph/value.h"
+// Finds the instruction whose metadata says best where an edit comes from.
+#include "graph/site.h"
 #include "match/entries.h"
 
 enum { FURTHEST_STEPS = 8, MOST_NEIGHBOURS = 256 };
@@ -33,11 +34,14 @@ static uint32_t slot_in(Witness user, Witness value) {
   return NO_INDEX;
 }
 
-static Witness parameter_of(Witness call, uint32_t number) {
-  // A loop's body comes before its condition.
+// A loop's body comes before its condition. NULL when it calls nothing.
+static const Computation *first_callee(Witness call) {
   const IndexVector *callees = version_callees(call.version, call.computation, call.instruction);
-  const Computation *callee =
-      callees->count ? module_computation(call.version->module, callees->items[0]) : NULL;
+  return callees->count ? module_computation(call.version->module, callees->items[0]) : NULL;
+}
+
+static Witness parameter_of(Witness call, uint32_t number) {
+  const Computation *callee = first_callee(call);
   return witness_in(call.version, callee,
                     callee ? version_parameter(call.version, callee, number) : NO_INDEX);
 }
@@ -45,11 +49,8 @@ static Witness parameter_of(Witness call, uint32_t number) {
 static Witness element_of(Witness tuple, uint32_t position) {
   Indices users = users_of(tuple);
   for (uint32_t i = 0; i < users.count && i < MOST_NEIGHBOURS; i++) {
-    Witness user = witness_in(tuple.version, tuple.computation, users.items[i]);
-    const Attribute *index = instruction_attribute(user.computation, user.instruction, "index");
-    int64_t number = 0;
-    if (index && value_integer(index->value, &number) && number == position)
-      return user;
+    if (site_integer(site_at(tuple.computation, users.items[i]), "index") == position)
+      return witness_in(tuple.version, tuple.computation, users.items[i]);
   }
   return (Witness){0};
 }
@@ -85,9 +86,7 @@ static Witness consumer(Witness value) {
 
 // A fusion that has no line of its own takes the last one in its body.
 static Witness last_inside(Witness call) {
-  const IndexVector *callees = version_callees(call.version, call.computation, call.instruction);
-  const Computation *callee =
-      callees->count ? module_computation(call.version->module, callees->items[0]) : NULL;
+  const Computation *callee = first_callee(call);
   for (uint32_t back = 1; callee && back <= callee->instruction_count && back <= MOST_NEIGHBOURS; back++)
     if (has_line(witness_in(call.version, callee, callee->instruction_count - back)))
       return witness_in(call.version, callee, callee->instruction_count - back);

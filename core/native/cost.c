@@ -24,7 +24,7 @@ static void set_gap(lua_State *lua, const char *key, Gap gap, const char *what, 
   if (gap.count == 0)
     return;
   Text note = {0};
-  text_format(&note, "%s: %s", what, instruction_name(gap.first.computation, gap.first.instruction));
+  text_format(&note, "%s: %s", what, site_name(gap.first));
   if (gap.count > 1)
     text_format(&note, " and %zu more", gap.count - 1);
   text_format(&note, " (%s)", consequence);

@@ -75,7 +75,7 @@ static void end_search(lua_State *lua, const Graph *graph) {
   if (site.instruction)
     script_raise(lua, "%s:%d:%d: the shape of %s is left out, and a selector needs it",
                  graph->index.module->path, (int)site.instruction->line, (int)site.instruction->column,
-                 instruction_name(site.computation, site.instruction));
+                 site_name(site));
 }
 
 static int find(lua_State *lua) {

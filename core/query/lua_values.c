@@ -155,7 +155,7 @@ bool push_instruction_property(lua_State *lua, Index *index, Site site, Span nam
   if (span_is(name, "opcode"))
     script_push_span(lua, instruction_opcode_name(index->module, site.instruction));
   else if (span_is(name, "name"))
-    lua_pushstring(lua, instruction_name(site.computation, site.instruction));
+    lua_pushstring(lua, site_name(site));
   else if (span_is(name, "shape"))
     push_result_shape(lua, index, site);
   else if (span_is(name, "operands") || span_is(name, "inputs"))

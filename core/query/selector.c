@@ -142,8 +142,7 @@ static bool place_matches(Search *search, const Selector *selector, Site site) {
 static bool names_match(Search *search, const Selector *selector, Site site) {
   return (!selector->target.count ||
           (site_opcode(site) == OP_CUSTOM_CALL && any_glob(&selector->target, operation_target(site)))) &&
-         (!selector->name.count ||
-          any_glob(&selector->name, span_of(instruction_name(site.computation, site.instruction)))) &&
+         (!selector->name.count || any_glob(&selector->name, span_of(site_name(site)))) &&
          place_matches(search, selector, site);
 }
 

@@ -100,5 +100,5 @@ void trail_refuse(lua_State *lua, const Index *index, Site site) {
                "%s:%d:%d: %s is too far from what computes it: a query follows a value for %d steps, through "
                "tuples and shared functions %d deep",
                index->module->path, (int)site.instruction->line, (int)site.instruction->column,
-               instruction_name(site.computation, site.instruction), TRAIL_STEPS, TRAIL_DEPTH);
+               site_name(site), TRAIL_STEPS, TRAIL_DEPTH);
 }

@@ -87,8 +87,3 @@ Digest place_key(Digest root, Integers index) {
     root = digest_with(root, (uint64_t)index.items[i]);
   return root;
 }
-
-uint32_t tally_place(Check *check, Digest key) {
-  uint32_t *count = digest_map_slot(&check->tally, key);
-  return *count = *count == NO_INDEX ? 1 : *count + 1;
-}

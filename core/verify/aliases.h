@@ -36,7 +36,5 @@ static inline Digest input_root(int64_t number) {
 }
 
 Digest place_key(Digest root, Integers index);
-// Adds one to the place's count in the check's tally, and gives the new count.
-uint32_t tally_place(Check *check, Digest key);
 // `{1,0}`
 const char *index_text(Check *check, Integers index);

@@ -79,7 +79,7 @@ const Shape *infer_async_start(Check *check) {
   Span thread = start_thread(check, focus_site(check));
   REQUIRE(span_equal(thread, callee->thread),
           "async_execution_thread: expected \"%.*s\", as on %%%s, found \"%.*s\"",
-          SPAN_FORMAT(callee->thread), name_at(callee->start), SPAN_FORMAT(thread));
+          SPAN_FORMAT(callee->thread), site_name(callee->start), SPAN_FORMAT(thread));
   require_within_callee(check, callee);
   require_newly_bound(check, 0, 0);
   check_start_aliases(check, callee);
@@ -114,18 +114,17 @@ static void check_update(Check *check, const Facts *callee) {
 
 // Across a loop's boundary, an equal computation will do.
 static const Computation *wrapped_computation(Check *check, Site start) {
-  const Computation *wrapped =
-      instruction_callee(check->module, start.computation, start.instruction, "calls");
+  const Computation *wrapped = site_callee(check->module, start, "calls");
   const Computation *named = attribute_of(check, "calls") ? callee_of(check, "calls") : wrapped;
   REQUIRE(named == wrapped ||
               (start.computation != check->computation && same_structure(check, named, wrapped)),
-          "calls: expected %%%.*s, as on %%%s, found %%%.*s", SPAN_FORMAT(wrapped->name), name_at(start),
+          "calls: expected %%%.*s, as on %%%s, found %%%.*s", SPAN_FORMAT(wrapped->name), site_name(start),
           SPAN_FORMAT(named->name));
   return wrapped;
 }
 
 static void note_late_binding(Check *check, Facts *callee, Site previous) {
-  callee->detoured |= operand_site(focus_site(check), 0).instruction != previous.instruction;
+  callee->detoured |= site_operand(focus_site(check), 0).instruction != previous.instruction;
   const Shape *result = check->opcode == OP_ASYNC_DONE ? check->declared : check->declared->elements[RESULT];
   bool binds = operand_count(check) > 1 || (is_prefix(callee->result, result, COMPATIBLE) &&
                                             !shapes_match(callee->result, result, COMPATIBLE));
@@ -139,7 +138,7 @@ static void note_late_binding(Check *check, Facts *callee, Site previous) {
 static void check_completed(Check *check, const Computation *wrapped, const Shape *bound) {
   const Shape *result = check->declared;
   require_prefix(check, "result that was bound before, as far as it goes", bound->elements[RESULT], result);
-  check_focus(check, wrapped, root_site(wrapped).instruction);
+  check_focus(check, wrapped, site_root(wrapped).instruction);
   instruction_check_anew(check, bound->elements[OPERANDS], result);
 }
 
@@ -154,7 +153,7 @@ void async_check_step(Check *check, Site previous, Site start) {
   Span expected = start_thread(check, start);
   REQUIRE(!thread || span_equal(*thread, expected),
           "async_execution_thread: expected \"%.*s\", as on %%%s, found \"%.*s\"", SPAN_FORMAT(expected),
-          name_at(start), SPAN_FORMAT(*thread));
+          site_name(start), SPAN_FORMAT(*thread));
   if (check->opcode == OP_ASYNC_UPDATE) {
     check_update(check, callee);
     return;
@@ -165,6 +164,6 @@ void async_check_step(Check *check, Site previous, Site start) {
   }
   REQUIRE_MATCH(check, callee->parameters, shape_at(check, previous)->elements[OPERANDS], COMPATIBLE,
                 "operands that are bound by %%%s, which must be all that the callee takes",
-                name_at(previous));
+                site_name(previous));
   REQUIRE_MATCH(check, callee->result, check->declared, as_stored(check, 0), "result, like the callee's");
 }

@@ -129,13 +129,11 @@ int64_t single_dimension(const Check *check, uint32_t rank) {
 }
 
 bool flag_at(Site site, const char *key) {
-  const Attribute *attribute = attribute_at(site, key);
-  return attribute && span_is(attribute->value, "true");
+  return span_is(site_attribute(site, key), "true");
 }
 
 Span string_at(Check *check, Site site, const char *key) {
-  const Attribute *attribute = attribute_at(site, key);
-  Span rest = attribute ? attribute->value : SPAN(""), quoted;
+  Span rest = site_attribute(site, key), quoted;
   return value_take_string(&rest, &quoted) ? value_unquote(&check->scratch, quoted) : SPAN("");
 }
 
@@ -143,7 +141,7 @@ Span frontend_attribute_at(Check *check, Site site, const char *key) {
   const Attribute *attribute = attribute_at(site, "frontend_attributes");
   // XLA gives the operation that a start wraps the start's own.
   Site start = facts_of(check, site.computation)->start;
-  if (start.instruction && site.instruction == root_site(site.computation).instruction &&
+  if (start.instruction && site.instruction == site_root(site.computation).instruction &&
       attribute_at(start, "frontend_attributes"))
     attribute = attribute_at(start, "frontend_attributes");
   if (!attribute)

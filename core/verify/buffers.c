@@ -17,7 +17,7 @@ void buffers_check_place(Check *check) {
     return;
   Site site = focus_site(check);
   for (uint32_t i = 0; i < operand_count(check); i++)
-    REQUIRE(!(*marks_at(check, operand_site(site, i)) & HOLDS_BUFFER),
+    REQUIRE(!(*marks_at(check, site_operand(site, i)) & HOLDS_BUFFER),
             "operand %u: expected no buffer, found %s", i, shown(check, operand_shape(check, i)));
   REQUIRE(!(*marks_at(check, site) & HOLDS_BUFFER), "%s: expected no buffer, found %s",
           check->opcode == OP_PARAMETER ? "a parameter of the entry" : "result",
@@ -87,7 +87,7 @@ static void write_buffers(Check *check, Value *value, uint32_t operand, const In
 // What is handed to a computation counts as written, and so does the state that a loop's body returns.
 static bool writes_operands(const Check *check) {
   if (check->opcode == OP_TUPLE)
-    return root_site(check->computation).instruction == check->instruction &&
+    return site_root(check->computation).instruction == check->instruction &&
            facts_of(check, check->computation)->loop_count;
   return check->opcode == OP_CUSTOM_CALL || check->opcode == OP_CALL || check->opcode == OP_WHILE ||
          check->opcode == OP_DYNAMIC_UPDATE_SLICE;

@@ -16,7 +16,7 @@ Span start_thread(Check *check, Site start) {
 
 static void note_call(Check *check, Site caller, const Attribute *attribute, Facts *callee) {
   const Facts *own = facts_of(check, caller.computation);
-  Opcode opcode = opcode_at(caller);
+  Opcode opcode = site_opcode(caller);
   callee->called = true;
   if (opcode == OP_FUSION) {
     callee->fusion = caller;
@@ -79,7 +79,7 @@ void callees_sign(Check *check, const Computation *computation) {
   bool known = facts->shapes[computation->root];
   for (uint32_t i = 0; i < computation->instruction_count; i++) {
     Site site = {computation, &computation->instructions[i]};
-    if (opcode_at(site) != OP_PARAMETER)
+    if (site_opcode(site) != OP_PARAMETER)
       continue;
     int64_t number = parameter_number(check, site, numbered, count);
     known = known && number >= 0 && facts->shapes[i];
@@ -97,7 +97,7 @@ void callees_sign(Check *check, const Computation *computation) {
 }
 
 static bool has_side_effect(Site site) {
-  switch (opcode_at(site)) {
+  switch (site_opcode(site)) {
   case OP_CUSTOM_CALL: return flag_at(site, "custom_call_has_side_effect");
   case OP_SEND:
   case OP_RECV:
@@ -106,7 +106,7 @@ static bool has_side_effect(Site site) {
   case OP_INFEED:
   case OP_OUTFEED:
   case OP_UNKNOWN: return true;
-  default: return opcode_has(opcode_at(site), TRAIT_COLLECTIVE | TRAIT_ASYNC_START | TRAIT_ASYNC_DONE);
+  default: return opcode_has(site_opcode(site), TRAIT_COLLECTIVE | TRAIT_ASYNC_START | TRAIT_ASYNC_DONE);
   }
 }
 
@@ -139,7 +139,7 @@ static void check_wrapped_body(Check *check, const Computation *body) {
       check_focus(check, body, &body->instructions[i]);
       check_report(check,
                    "the computation that %%%s wraps: expected only parameters and a root, found this too",
-                   name_at(facts->start));
+                   site_name(facts->start));
       return;
     }
   }
@@ -161,8 +161,9 @@ void callees_check_caller(Check *check) {
     const Attribute *attribute = check->attributes.items[k];
     for (uint32_t c = 0; c < attribute->callee_count; c++) {
       Site start = check->facts[attribute->callees[c]].start;
-      REQUIRE(!start.instruction, "%.*s: expected a computation that no async-start wraps, found that of %%%s",
-              SPAN_FORMAT(attribute->key), name_at(start));
+      REQUIRE(!start.instruction,
+              "%.*s: expected a computation that no async-start wraps, found that of %%%s",
+              SPAN_FORMAT(attribute->key), site_name(start));
     }
   }
 }

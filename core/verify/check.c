@@ -80,6 +80,11 @@ _Noreturn void check_give_up(void) {
   fail("%s", "");
 }
 
+uint32_t check_tally(Check *check, Digest key) {
+  uint32_t *count = digest_map_slot(&check->tally, key);
+  return *count = *count == NO_INDEX ? 1 : *count + 1;
+}
+
 const char *phrase(Check *check, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -90,5 +95,5 @@ const char *phrase(Check *check, const char *format, ...) {
 }
 
 const char *described(Check *check, Site site) {
-  return phrase(check, "the %s %%%s", opcode_name_at(check, site), name_at(site));
+  return phrase(check, "the %s %%%s", opcode_name_at(check, site), site_name(site));
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/failure.h"
+#include "graph/site.h"
 #include "graph/value.h"
 #include "verify/verify.h"
 
@@ -18,11 +19,6 @@ enum {
   CARRIED = 8,   // its value goes into a loop's state
   FINISHED = 16, // a done ends its async chain
 };
-
-typedef struct {
-  const Computation *computation;
-  const Instruction *instruction; // NULL: nowhere
-} Site;
 
 // What is known of one computation.
 typedef struct {
@@ -98,22 +94,6 @@ static inline Site focus_site(const Check *check) {
   return (Site){check->computation, check->instruction};
 }
 
-static inline Site operand_site(Site site, uint32_t position) {
-  return (Site){site.computation, instruction_operand(site.computation, site.instruction, position)};
-}
-
-static inline Site root_site(const Computation *computation) {
-  return (Site){computation, &computation->instructions[computation->root]};
-}
-
-static inline Opcode opcode_at(Site site) {
-  return instruction_opcode(site.instruction);
-}
-
-static inline const char *name_at(Site site) {
-  return instruction_name(site.computation, site.instruction);
-}
-
 static inline const char *opcode_name_at(const Check *check, Site site) {
   return instruction_opcode_name(check->module, site.instruction).data;
 }
@@ -128,6 +108,13 @@ static inline uint32_t operand_count(const Check *check) {
 
 static inline const Shape *operand_shape(const Check *check, uint32_t position) {
   return check->operands.items[position];
+}
+
+// Adds one to a key's count in the tally, and gives the new count.
+uint32_t check_tally(Check *check, Digest key);
+
+static inline Digest number_key(int64_t number) {
+  return digest_with((Digest){0}, (uint64_t)number);
 }
 
 // Formats a part of a message. It lasts as long as the focus.

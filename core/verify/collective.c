@@ -116,7 +116,7 @@ const Shape *infer_all_reduce(Check *check) {
   bool constrained = flag_at(check->first_all_reduce, "constrain_layout");
   REQUIRE(flag_of(check, "constrain_layout") == constrained,
           "constrain_layout: expected %s, as on %%%s and every other all-reduce, found %s",
-          constrained ? "true" : "false", name_at(check->first_all_reduce), constrained ? "false" : "true");
+          constrained ? "true" : "false", site_name(check->first_all_reduce), constrained ? "false" : "true");
   return array_operands(check, operand_count(check));
 }
 

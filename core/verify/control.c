@@ -76,7 +76,7 @@ const Shape *infer_fusion(Check *check) {
           "calls: expected a body of its own, found the entry computation");
   REQUIRE(body->fusion.instruction == check->instruction,
           "calls: expected a body of its own, found %%%.*s, which is that of %%%s", SPAN_FORMAT(callee->name),
-          name_at(body->fusion));
+          site_name(body->fusion));
   require_operands_from(check, body->parameters->element_count);
   for (uint32_t i = 0; i < body->parameters->element_count; i++)
     require_argument(check, i, callee, i);
@@ -107,7 +107,7 @@ const Shape *infer_while(Check *check) {
                   "result of the body, %%%.*s, like its state", SPAN_FORMAT(body->name));
   Site first = {0};
   require_same_sharding(check, &first, focus_site(check));
-  require_same_sharding(check, &first, root_site(body));
+  require_same_sharding(check, &first, site_root(body));
   require_same_sharding(check, &first, (Site){body, step->first_parameter});
   require_same_sharding(check, &first, (Site){condition, test->first_parameter});
   return step->result;
@@ -151,7 +151,7 @@ const Shape *infer_conditional(Check *check) {
     result = result ? result : returned;
     REQUIRE_MATCH(check, returned, result, as_stored(check, 0), "result, like that of %%%.*s",
                   SPAN_FORMAT(branch->name));
-    require_same_sharding(check, &first, root_site(branch));
+    require_same_sharding(check, &first, site_root(branch));
   }
   return result;
 }

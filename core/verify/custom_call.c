@@ -36,7 +36,7 @@ static void require_buffers_aliased(Check *check, const Shape *shape, Digest pla
     require_buffers_aliased(check, shape->elements[i], digest_with(place, i), where);
   if (shape->kind != SHAPE_BUFFER)
     return;
-  uint32_t count = tally_place(check, place) - 1;
+  uint32_t count = check_tally(check, place) - 1;
   REQUIRE(count == 1, "output_to_operand_aliasing: expected one alias for the buffer %s in %s, found %u",
           shown(check, shape), where, count);
 }
@@ -44,15 +44,15 @@ static void require_buffers_aliased(Check *check, const Shape *shape, Digest pla
 // An operand that an async chain binds late has no marks.
 static bool may_hold_buffer(const Check *check, uint32_t position) {
   return position >= check->instruction->operand_count ||
-         (*marks_at(check, operand_site(focus_site(check), position)) & HOLDS_BUFFER);
+         (*marks_at(check, site_operand(focus_site(check), position)) & HOLDS_BUFFER);
 }
 
 // A buffer is updated in place: each that goes in comes out once, and none comes from nowhere.
 static void check_buffers(Check *check, Aliases aliases) {
   digest_map_free(&check->tally);
   for (uint32_t i = 0; i < aliases.count; i++) {
-    tally_place(check, place_key(output_root(), aliases.items[i].output));
-    tally_place(check, place_key(input_root(aliases.items[i].input_number), aliases.items[i].input));
+    check_tally(check, place_key(output_root(), aliases.items[i].output));
+    check_tally(check, place_key(input_root(aliases.items[i].input_number), aliases.items[i].input));
   }
   for (uint32_t i = 0; i < operand_count(check); i++)
     if (may_hold_buffer(check, i))
@@ -89,8 +89,8 @@ static void check_fan(Check *check, bool out, Aliases aliases) {
                   i, where);
     // An operand that an async chain binds late is no instruction.
     REQUIRE(out || i >= check->instruction->operand_count ||
-                tally_place(check,
-                            input_root(instruction_operands(check->computation, check->instruction)[i])) == 1,
+                check_tally(check,
+                            number_key(instruction_operands(check->computation, check->instruction)[i])) == 1,
             "operand %u: expected a buffer of its own, found that of an earlier operand", i);
   }
   const Alias *alias = aliases.items;

@@ -120,8 +120,8 @@ static void check_alias(Check *check, Alias alias) {
                             index_text(check, alias.output), alias.input_number);
   REQUIRE(!is_tuple(input) && !is_tuple(output), "%s: expected arrays, found %s and %s", what,
           shown(check, output), shown(check, input));
-  REQUIRE(tally_place(check, place_key(output_root(), alias.output)) == 1 &&
-              tally_place(check, place_key(input_root(alias.input_number), alias.input)) == 1,
+  REQUIRE(check_tally(check, place_key(output_root(), alias.output)) == 1 &&
+              check_tally(check, place_key(input_root(alias.input_number), alias.input)) == 1,
           "%s: expected each in one alias, found one of them in two", what);
   if (check->options.layout_sensitive)
     require_same_bytes(check, what, input, output);

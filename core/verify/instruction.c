@@ -123,7 +123,7 @@ static bool can_apply_rule(Check *check, AttributeReview review) {
   for (uint32_t i = 0; i < operand_count(check); i++) {
     if (!operand_shape(check, i))
       return false;
-    marks |= *marks_at(check, operand_site(site, i));
+    marks |= *marks_at(check, site_operand(site, i));
   }
   return check->opcode != OP_UNKNOWN && !(review.unknown && (flags & EVOLVING)) &&
          (!(marks & HOLDS_UNKNOWN_TYPE) || (flags & PASSES_ON));
@@ -131,7 +131,7 @@ static bool can_apply_rule(Check *check, AttributeReview review) {
 
 void instruction_check(Check *check) {
   Site site = focus_site(check);
-  const char *name = name_at(site);
+  const char *name = site_name(site);
   if (!strchr(name, '.') && element_type_named(span_of(name)) != TYPE_UNKNOWN)
     check_report(check, "name: expected one that no element type has, found %s", name);
   bool shaped = !check->declared || check_run(check, record_declared_shape);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
+#include "graph/characters.h"
 #include "verify/shapes.h"
 #include "verify/syntax.h"
 
@@ -28,7 +29,7 @@ static _Noreturn void fail_range(Span token, ElementType type) {
 }
 
 static size_t skip_digits(Span token, size_t at) {
-  while (at < token.size && token.data[at] >= '0' && token.data[at] <= '9')
+  while (at < token.size && is_digit(token.data[at]))
     at++;
   return at;
 }

@@ -7,9 +7,10 @@
 static bool reads_a_constant(Site site) {
   enum { COPY_LIMIT = 64 };
   for (int i = 0;
-       i < COPY_LIMIT && (i == 0 || opcode_at(site) == OP_COPY) && site.instruction->operand_count == 1; i++)
-    site = operand_site(site, 0);
-  return opcode_at(site) == OP_CONSTANT;
+       i < COPY_LIMIT && (i == 0 || site_opcode(site) == OP_COPY) && site.instruction->operand_count == 1;
+       i++)
+    site = site_operand(site, 0);
+  return site_opcode(site) == OP_CONSTANT;
 }
 
 // Before layouts are assigned, a bitcast can be anything.

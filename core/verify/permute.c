@@ -1,6 +1,5 @@
 // collective-permute: its pairs, and the form that updates slices in place.
 #include "graph/device_groups.h"
-#include "verify/aliases.h"
 #include "verify/operations.h"
 #include "verify/readers.h"
 
@@ -63,7 +62,7 @@ static void check_pairs(Check *check, uint32_t slices) {
     REQUIRE(limit == 1 || id < limit,
             "source_target_pairs: expected a %s below the %" PRId64 " %s, found %" PRId64, role, limit,
             partitions ? "partitions" : "replicas", id);
-    REQUIRE(tally_place(check, digest_with(input_root(id), (uint64_t)i % 2)) <= slices,
+    REQUIRE(check_tally(check, digest_with(number_key(id), (uint64_t)i % 2)) <= slices,
             "source_target_pairs: expected each %s in at most %u of the pairs, found %" PRId64 " in more",
             role, slices, id);
   }

@@ -7,8 +7,7 @@ enum { SHOWN_LIMIT = 200 };
 bool types_match(const Shape *a, const Shape *b, unsigned ignored) {
   if (a->type == b->type)
     return a->type != TYPE_UNKNOWN || span_equal(a->type_name, b->type_name);
-  return ((ignored & IGNORE_PRECISION) && holds(a, FLOATS) && holds(b, FLOATS)) ||
-         ((ignored & IGNORE_TYPE) && is_array(a) && is_array(b));
+  return (ignored & IGNORE_PRECISION) && holds(a, FLOATS) && holds(b, FLOATS);
 }
 
 static bool arrays_match(const Shape *a, const Shape *b, unsigned ignored) {

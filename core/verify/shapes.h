@@ -14,8 +14,7 @@ enum {
   IGNORE_OTHER_DETAILS = 1 << 6,
   IGNORE_DYNAMIC = 1 << 7,
   IGNORE_PRECISION = 1 << 8, // all real floating-point types are alike
-  IGNORE_TYPE = 1 << 9,
-  IGNORE_BUFFER = 1 << 10, // b(x) is like x
+  IGNORE_BUFFER = 1 << 9,    // b(x) is like x
 
   IGNORE_LAYOUT = IGNORE_DYNAMIC - 1,
   IGNORE_DETAILS = IGNORE_LAYOUT & ~IGNORE_ORDER,

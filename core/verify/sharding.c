@@ -1,7 +1,6 @@
 #include "verify/sharding.h"
 
 #include "graph/device_mesh.h"
-#include "verify/aliases.h"
 #include "verify/readers.h"
 #include "verify/shapes.h"
 #include "verify/syntax.h"
@@ -192,7 +191,7 @@ static void check_listed_devices(Check *check, const Leaf *leaf) {
     REQUIRE(partitions == 1 || device < partitions,
             "sharding: expected devices below the %" PRId64 " partitions, found %" PRId64, partitions,
             device);
-    REQUIRE(leaf->listed.count == 1 || tally_place(check, input_root(device)) == 1,
+    REQUIRE(leaf->listed.count == 1 || check_tally(check, number_key(device)) == 1,
             "sharding: expected distinct devices, found %" PRId64 " twice", device);
   }
 }
@@ -299,7 +298,7 @@ void require_same_sharding(Check *check, Site *first, Site site) {
   for (uint32_t i = 0; expected != found && i < count && (!found->tuple || i < found->count); i++)
     REQUIRE(!leaves_differ(check, &expected->leaves[expected->tuple ? i : 0],
                            &found->leaves[found->tuple ? i : 0]),
-            "sharding of %%%s: expected %.*s, as on %%%s, found %.*s", name_at(site),
-            SPAN_FORMAT(span_clip(first_attribute->value, QUOTE_LIMIT)), name_at(*first),
+            "sharding of %%%s: expected %.*s, as on %%%s, found %.*s", site_name(site),
+            SPAN_FORMAT(span_clip(first_attribute->value, QUOTE_LIMIT)), site_name(*first),
             SPAN_FORMAT(span_clip(attribute->value, QUOTE_LIMIT)));
 }

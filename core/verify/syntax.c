@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "graph/characters.h"
 #include "parse/parse.h"
 
 _Noreturn void fail_expected(const char *what, Span rest) {
@@ -102,15 +103,10 @@ Span take_choice(Span *rest, const char *words) {
        SPAN_FORMAT(span_clip(word.size ? word : start, QUOTE_LIMIT)));
 }
 
-static bool is_token_byte(char byte) {
-  return (unsigned)((byte | ' ') - 'a') < 26 || (unsigned)(byte - '0') < 10 || byte == '_' || byte == '.' ||
-         byte == '-';
-}
-
 Span take_token(Span *rest) {
   value_skip_space(rest);
   size_t size = 0;
-  while (size < rest->size && (is_token_byte(rest->data[size]) ||
+  while (size < rest->size && (is_name_part(rest->data[size]) ||
                                (rest->data[size] == '+' && size && (rest->data[size - 1] | ' ') == 'e')))
     size++;
   Span token = span_clip(*rest, size);

@@ -72,7 +72,7 @@ const Shape *infer_copy_done(Check *check) {
 }
 
 static Digest channel_key(const Check *check) {
-  return digest_with((Digest){0}, (uint64_t)integer_or(check, "channel_id", 0));
+  return number_key(integer_or(check, "channel_id", 0));
 }
 
 static void check_host_transfer(Check *check) {
@@ -83,7 +83,7 @@ static void check_host_transfer(Check *check) {
       phrase(check, "a host transfer on channel %" PRId64 ", like %s", channel, described(check, first));
   if (!(*marks_at(check, first) & *marks_at(check, own) & SOUND))
     return;
-  REQUIRE(opcode_at(first) == check->opcode, "%s: expected a %s, found a %s", what,
+  REQUIRE(site_opcode(first) == check->opcode, "%s: expected a %s, found a %s", what,
           opcode_name_at(check, first), opcode_name_at(check, own));
   REQUIRE_MATCH(check, shape_at(check, first), shape_at(check, own), 0, "%s", what);
   REQUIRE(digest_equal(attributes_digest(check, first), attributes_digest(check, own)),

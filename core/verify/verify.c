@@ -24,7 +24,7 @@ static void check_computation(Check *check, const Computation *computation) {
     instruction_check(check);
   }
   if (computation->stated_result) {
-    check_focus(check, computation, root_site(computation).instruction);
+    check_focus(check, computation, site_root(computation).instruction);
     check_run(check, check_stated_result);
   }
   callees_sign(check, computation);

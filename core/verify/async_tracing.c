@@ -33,7 +33,7 @@ static bool is_annotation(Check *check, Site site) {
 }
 
 bool async_passes_through(Check *check, Site site) {
-  Opcode opcode = opcode_at(site);
+  Opcode opcode = site_opcode(site);
   return opcode == OP_TUPLE || opcode == OP_GET_TUPLE_ELEMENT || opcode == OP_OPT_BARRIER ||
          opcode == OP_COPY || opcode == OP_DOMAIN || (opcode == OP_CUSTOM_CALL && is_annotation(check, site));
 }
@@ -46,7 +46,7 @@ static void add_way(Trace *trace, Site site, const Index *index) {
 
 static void add_operand(Trace *trace, Site site, int64_t position, const Index *index) {
   if (position >= 0 && position < site.instruction->operand_count)
-    add_way(trace, operand_site(site, (uint32_t)position), index);
+    add_way(trace, site_operand(site, (uint32_t)position), index);
 }
 
 static void step_into_tuple(Trace *trace, Site tuple, const Index *index) {
@@ -59,7 +59,7 @@ static void step_into_tuple(Trace *trace, Site tuple, const Index *index) {
 static void step_back(Trace *trace, Site site, const Index *index) {
   Check *check = trace->check;
   const Facts *facts = facts_of(check, site.computation);
-  Opcode opcode = opcode_at(site);
+  Opcode opcode = site_opcode(site);
   if (opcode == OP_TUPLE) {
     step_into_tuple(trace, site, index);
   } else if (opcode == OP_GET_TUPLE_ELEMENT) {
@@ -68,13 +68,13 @@ static void step_back(Trace *trace, Site site, const Index *index) {
     if (position && value_integer(position->value, &inner.position))
       add_operand(trace, site, 0, arena_copy(&check->scratch, &inner, sizeof inner));
   } else if (opcode == OP_PARAMETER && facts->loop_count == 1) {
-    add_way(trace, root_site(site.computation), index);
+    add_way(trace, site_root(site.computation), index);
     add_operand(trace, facts->loop, 0, index);
   } else if (opcode == OP_WHILE) {
-    const Computation *body = instruction_callee(check->module, site.computation, site.instruction, "body");
+    const Computation *body = site_callee(check->module, site, "body");
     add_operand(trace, site, 0, index);
     if (body)
-      add_way(trace, root_site(body), index);
+      add_way(trace, site_root(body), index);
   } else if (async_passes_through(check, site)) {
     add_operand(trace, site, 0, index);
   }
@@ -85,7 +85,7 @@ Site async_producer(Check *check, Site value) {
   for (add_way(&trace, value, NULL); trace.ways;) {
     const Way *way = trace.ways;
     trace.ways = way->next;
-    Opcode opcode = opcode_at(way->site);
+    Opcode opcode = site_opcode(way->site);
     if (opcode_has(opcode, TRAIT_ASYNC_START) || opcode == OP_ASYNC_UPDATE || opcode == OP_UNKNOWN)
       return way->site;
     step_back(&trace, way->site, way->index);
@@ -101,7 +101,7 @@ static void carry_roots(Check *check, Site caller) {
 }
 
 static void carry_operands(Check *check, Site site) {
-  Opcode opcode = opcode_at(site);
+  Opcode opcode = site_opcode(site);
   bool carried = *marks_at(check, site) & CARRIED, calls = opcode == OP_CALL || opcode == OP_CONDITIONAL;
   if (carried && calls)
     carry_roots(check, site);
@@ -109,7 +109,7 @@ static void carry_operands(Check *check, Site site) {
   if (opcode == OP_WHILE || opcode == OP_UNKNOWN ||
       (carried && (calls || opcode == OP_ASYNC_UPDATE || async_passes_through(check, site))))
     for (uint32_t i = 0; i < site.instruction->operand_count; i++)
-      *marks_at(check, operand_site(site, i)) |= CARRIED;
+      *marks_at(check, site_operand(site, i)) |= CARRIED;
 }
 
 // Users come after operands and callers after callees, so one pass backwards does it.
@@ -118,7 +118,7 @@ void async_mark_carried(Check *check) {
     const Computation *computation = module_computation(check->module, (uint32_t)index);
     const Facts *facts = facts_of(check, computation);
     if (facts->root_carried || facts->loop_count)
-      *marks_at(check, root_site(computation)) |= CARRIED;
+      *marks_at(check, site_root(computation)) |= CARRIED;
     for (uint32_t i = computation->instruction_count; i-- > 0;)
       carry_operands(check, (Site){computation, &computation->instructions[i]});
   }

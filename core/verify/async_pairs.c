@@ -22,11 +22,11 @@ static Opcode partner_of(Opcode opcode) {
 
 // What operand 0 of the focus leads back to, which must be a start or, in a generic chain, an update.
 static Site require_producer(Check *check, Opcode start) {
-  Site operand = operand_site(focus_site(check), 0), producer = operand;
+  Site operand = site_operand(focus_site(check), 0), producer = operand;
   // Only collectives and generic chains are followed through tuples and loops.
   if (start == OP_ASYNC_START || opcode_has(start, TRAIT_COLLECTIVE))
     producer = async_producer(check, operand);
-  Opcode found = producer.instruction ? opcode_at(producer) : OP_TUPLE;
+  Opcode found = producer.instruction ? site_opcode(producer) : OP_TUPLE;
   if (found == OP_UNKNOWN)
     check_give_up();
   REQUIRE(found == start || (start == OP_ASYNC_START && found == OP_ASYNC_UPDATE),
@@ -48,13 +48,13 @@ static Digest site_key(Site site) {
 }
 
 static Site step_before(Check *check, Site update) {
-  return update.instruction->operand_count ? async_producer(check, operand_site(update, 0)) : (Site){0};
+  return update.instruction->operand_count ? async_producer(check, site_operand(update, 0)) : (Site){0};
 }
 
 // Starts are remembered for each update, so that a long chain is walked once.
 static Site chain_start(Check *check, Site step) {
   size_t first = check->chain_starts.count;
-  while (step.instruction && opcode_at(step) == OP_ASYNC_UPDATE) {
+  while (step.instruction && site_opcode(step) == OP_ASYNC_UPDATE) {
     uint32_t *known = digest_map_slot(&check->chains, site_key(step));
     if (*known != NO_INDEX) {
       step = check->chain_starts.items[*known]; // nowhere, if this walk has come round to itself
@@ -73,12 +73,12 @@ static void check_generic_step(Check *check) {
   Site previous = require_producer(check, OP_ASYNC_START), start = chain_start(check, previous);
   REQUIRE(start.instruction,
           "operand 0: expected a chain that begins at an async-start, found updates alone");
-  if (opcode_at(start) != OP_ASYNC_START)
+  if (site_opcode(start) != OP_ASYNC_START)
     check_give_up(); // the update after it has been reported
   for (Site step = previous; check->opcode == OP_ASYNC_DONE && step.instruction;
        step = step_before(check, step)) {
     mark_finished(check, step);
-    if (opcode_at(step) == OP_ASYNC_START)
+    if (site_opcode(step) == OP_ASYNC_START)
       break;
   }
   if (*marks_at(check, focus_site(check)) & SOUND)
@@ -89,13 +89,13 @@ static void require_same_attribute(Check *check, Site start, const char *key, co
   const Attribute *theirs = attribute_at(start, key), *own = attribute_of(check, key);
   const char *expected = theirs ? theirs->value.data : otherwise, *found = own ? own->value.data : otherwise;
   REQUIRE(strcmp(expected, found) == 0, "%s: expected %.40s, as on %%%s, found %.40s", key, expected,
-          name_at(start), found);
+          site_name(start), found);
 }
 
 // A transfer that a pipelined loop began is found in its state.
 static void check_transfer_done(Check *check) {
-  Site operand = operand_site(focus_site(check), 0);
-  if (opcode_at(operand) == OP_GET_TUPLE_ELEMENT)
+  Site operand = site_operand(focus_site(check), 0);
+  if (site_opcode(operand) == OP_GET_TUPLE_ELEMENT)
     return;
   Site start = require_producer(check, partner_of(check->opcode));
   require_same_attribute(check, start, "channel_id", "none");
@@ -119,7 +119,7 @@ static bool next_user(Check *check, uint32_t *cursor, Site *user) {
   while (first + *cursor < check->users.first[index + 1]) {
     const uint32_t *at = &check->users.users[first + (*cursor)++];
     *user = (Site){check->computation, &check->computation->instructions[*at]};
-    bool orders = opcode_at(*user) == OP_CUSTOM_CALL &&
+    bool orders = site_opcode(*user) == OP_CUSTOM_CALL &&
                   span_is(string_at(check, *user, "custom_call_target"), "control_dep");
     if (!orders && (*cursor == 1 || at[-1] != *at))
       return true;
@@ -128,12 +128,12 @@ static bool next_user(Check *check, uint32_t *cursor, Site *user) {
 }
 
 static bool may_use_chain(Check *check, Site user) {
-  Opcode opcode = opcode_at(user);
+  Opcode opcode = site_opcode(user);
   if (opcode != OP_ASYNC_UPDATE && opcode != OP_ASYNC_DONE)
     return opcode == OP_WHILE || opcode == OP_CALL || opcode == OP_CONDITIONAL || opcode == OP_UNKNOWN ||
            async_passes_through(check, user);
   for (uint32_t i = 1; i < user.instruction->operand_count; i++)
-    if (operand_site(user, i).instruction == check->instruction)
+    if (site_operand(user, i).instruction == check->instruction)
       return false;
   return true;
 }
@@ -146,14 +146,14 @@ static void check_single_user(Check *check) {
           opcode_table[done].name.data);
   REQUIRE(!next_user(check, &cursor, &other), "users: expected its %s alone, found %s and %s",
           opcode_table[done].name.data, described(check, user), described(check, other));
-  Opcode found = opcode_at(user);
+  Opcode found = site_opcode(user);
   REQUIRE(found == done || found == OP_WHILE || found == OP_UNKNOWN || async_passes_through(check, user),
           "users: expected its %s, found %s", opcode_table[done].name.data, described(check, user));
 }
 
 static void check_start(Check *check) {
   bool transfer = check->opcode == OP_SEND || check->opcode == OP_RECV;
-  bool root = root_site(check->computation).instruction == check->instruction;
+  bool root = site_root(check->computation).instruction == check->instruction;
   if (transfer && root && facts_of(check, check->computation)->start_count)
     return;
   if (check->opcode != OP_ASYNC_START && check->opcode != OP_ASYNC_UPDATE) {
