@@ -1,4 +1,4 @@
-// An instruction with the computation that holds it. None of this assumes that the module is valid.
+// An instruction with the computation that holds it. The module need not be valid.
 #pragma once
 
 #include "graph/graph.h"
@@ -25,12 +25,15 @@ static inline Site site_root(const Computation *computation) {
   return computation && computation->instruction_count ? site_at(computation, computation->root) : (Site){0};
 }
 
+// For a position below the count of operands.
+static inline Site site_known_operand(Site site, uint32_t position) {
+  return (Site){site.computation, instruction_operand(site.computation, site.instruction, position)};
+}
+
 // None when there is no such operand.
 static inline Site site_operand(Site site, int64_t position) {
   bool exists = position >= 0 && position < site.instruction->operand_count;
-  return exists ? (Site){site.computation,
-                         instruction_operand(site.computation, site.instruction, (uint32_t)position)}
-                : (Site){0};
+  return exists ? site_known_operand(site, (uint32_t)position) : (Site){0};
 }
 
 // An omitted shape when there is no such operand.

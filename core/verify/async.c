@@ -124,7 +124,7 @@ static const Computation *wrapped_computation(Check *check, Site start) {
 }
 
 static void note_late_binding(Check *check, Facts *callee, Site previous) {
-  callee->detoured |= site_operand(focus_site(check), 0).instruction != previous.instruction;
+  callee->detoured |= site_known_operand(focus_site(check), 0).instruction != previous.instruction;
   const Shape *result = check->opcode == OP_ASYNC_DONE ? check->declared : check->declared->elements[RESULT];
   bool binds = operand_count(check) > 1 || (is_prefix(callee->result, result, COMPATIBLE) &&
                                             !shapes_match(callee->result, result, COMPATIBLE));

@@ -22,7 +22,7 @@ static Opcode partner_of(Opcode opcode) {
 
 // What operand 0 of the focus leads back to, which must be a start or, in a generic chain, an update.
 static Site require_producer(Check *check, Opcode start) {
-  Site operand = site_operand(focus_site(check), 0), producer = operand;
+  Site operand = site_known_operand(focus_site(check), 0), producer = operand;
   // Only collectives and generic chains are followed through tuples and loops.
   if (start == OP_ASYNC_START || opcode_has(start, TRAIT_COLLECTIVE))
     producer = async_producer(check, operand);
@@ -48,7 +48,7 @@ static Digest site_key(Site site) {
 }
 
 static Site step_before(Check *check, Site update) {
-  return update.instruction->operand_count ? async_producer(check, site_operand(update, 0)) : (Site){0};
+  return update.instruction->operand_count ? async_producer(check, site_known_operand(update, 0)) : (Site){0};
 }
 
 // Starts are remembered for each update, so that a long chain is walked once.
@@ -94,7 +94,7 @@ static void require_same_attribute(Check *check, Site start, const char *key, co
 
 // A transfer that a pipelined loop began is found in its state.
 static void check_transfer_done(Check *check) {
-  Site operand = site_operand(focus_site(check), 0);
+  Site operand = site_known_operand(focus_site(check), 0);
   if (site_opcode(operand) == OP_GET_TUPLE_ELEMENT)
     return;
   Site start = require_producer(check, partner_of(check->opcode));
@@ -133,7 +133,7 @@ static bool may_use_chain(Check *check, Site user) {
     return opcode == OP_WHILE || opcode == OP_CALL || opcode == OP_CONDITIONAL || opcode == OP_UNKNOWN ||
            async_passes_through(check, user);
   for (uint32_t i = 1; i < user.instruction->operand_count; i++)
-    if (site_operand(user, i).instruction == check->instruction)
+    if (site_known_operand(user, i).instruction == check->instruction)
       return false;
   return true;
 }

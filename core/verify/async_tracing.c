@@ -46,7 +46,7 @@ static void add_way(Trace *trace, Site site, const Index *index) {
 
 static void add_operand(Trace *trace, Site site, int64_t position, const Index *index) {
   if (position >= 0 && position < site.instruction->operand_count)
-    add_way(trace, site_operand(site, (uint32_t)position), index);
+    add_way(trace, site_known_operand(site, (uint32_t)position), index);
 }
 
 static void step_into_tuple(Trace *trace, Site tuple, const Index *index) {
@@ -109,7 +109,7 @@ static void carry_operands(Check *check, Site site) {
   if (opcode == OP_WHILE || opcode == OP_UNKNOWN ||
       (carried && (calls || opcode == OP_ASYNC_UPDATE || async_passes_through(check, site))))
     for (uint32_t i = 0; i < site.instruction->operand_count; i++)
-      *marks_at(check, site_operand(site, i)) |= CARRIED;
+      *marks_at(check, site_known_operand(site, i)) |= CARRIED;
 }
 
 // Users come after operands and callers after callees, so one pass backwards does it.
@@ -118,7 +118,7 @@ void async_mark_carried(Check *check) {
     const Computation *computation = module_computation(check->module, (uint32_t)index);
     const Facts *facts = facts_of(check, computation);
     if (facts->root_carried || facts->loop_count)
-      *marks_at(check, site_root(computation)) |= CARRIED;
+      *marks_at(check, site_at(computation, computation->root)) |= CARRIED;
     for (uint32_t i = computation->instruction_count; i-- > 0;)
       carry_operands(check, (Site){computation, &computation->instructions[i]});
   }

@@ -17,7 +17,7 @@ void buffers_check_place(Check *check) {
     return;
   Site site = focus_site(check);
   for (uint32_t i = 0; i < operand_count(check); i++)
-    REQUIRE(!(*marks_at(check, site_operand(site, i)) & HOLDS_BUFFER),
+    REQUIRE(!(*marks_at(check, site_known_operand(site, i)) & HOLDS_BUFFER),
             "operand %u: expected no buffer, found %s", i, shown(check, operand_shape(check, i)));
   REQUIRE(!(*marks_at(check, site) & HOLDS_BUFFER), "%s: expected no buffer, found %s",
           check->opcode == OP_PARAMETER ? "a parameter of the entry" : "result",

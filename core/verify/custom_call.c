@@ -44,7 +44,7 @@ static void require_buffers_aliased(Check *check, const Shape *shape, Digest pla
 // An operand that an async chain binds late has no marks.
 static bool may_hold_buffer(const Check *check, uint32_t position) {
   return position >= check->instruction->operand_count ||
-         (*marks_at(check, site_operand(focus_site(check), position)) & HOLDS_BUFFER);
+         (*marks_at(check, site_known_operand(focus_site(check), position)) & HOLDS_BUFFER);
 }
 
 // A buffer is updated in place: each that goes in comes out once, and none comes from nowhere.

@@ -123,7 +123,7 @@ static bool can_apply_rule(Check *check, AttributeReview review) {
   for (uint32_t i = 0; i < operand_count(check); i++) {
     if (!operand_shape(check, i))
       return false;
-    marks |= *marks_at(check, site_operand(site, i));
+    marks |= *marks_at(check, site_known_operand(site, i));
   }
   return check->opcode != OP_UNKNOWN && !(review.unknown && (flags & EVOLVING)) &&
          (!(marks & HOLDS_UNKNOWN_TYPE) || (flags & PASSES_ON));

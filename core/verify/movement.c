@@ -9,7 +9,7 @@ static bool reads_a_constant(Site site) {
   for (int i = 0;
        i < COPY_LIMIT && (i == 0 || site_opcode(site) == OP_COPY) && site.instruction->operand_count == 1;
        i++)
-    site = site_operand(site, 0);
+    site = site_known_operand(site, 0);
   return site_opcode(site) == OP_CONSTANT;
 }
 
