@@ -24,7 +24,7 @@ def new_type_in_nested_calls(count):
     return module("f32"), module("bf16")
 
 
-@pytest.mark.parametrize(("make", "count"), [(changed_branches, 200_000), (new_type_in_nested_calls, 100_000)])
+@pytest.mark.parametrize(("make", "count"), [(changed_branches, 200_000), (new_type_in_nested_calls, 150_000)])
 def test_explaining(hlorules, make, count):
     old, new = make(count)
     paths = hlorules.write("a.hlo", old), hlorules.write("b.hlo", new)
