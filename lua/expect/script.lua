@@ -6,6 +6,7 @@ local hlo = require("native.hlo")
 local result = require("expect.result")
 local sandbox = require("rules.sandbox")
 local trouble = require("trouble")
+local words = require("report.words")
 
 local script = {}
 
@@ -22,6 +23,13 @@ local function require_instructions(session, instructions)
   if not is_list or count ~= #instructions then
     session:refuse("expect.none takes a name and a list of instructions")
   end
+end
+
+---Text is in quotes, so that "3" can be told from 3.
+---@param value string|number|boolean|nil
+---@return string
+local function literal(value)
+  return type(value) == "number" and words.exact(value) or ("%q"):format(value)
 end
 
 ---The `expect` of one run. Arguments are checked, since in Lua nearly anything is true.
@@ -53,7 +61,7 @@ local function new_expect(session, results)
     if not COMPARABLE[type(wanted)] or not (found == nil or COMPARABLE[type(found)]) then
       session:refuse("expect.equal takes a name and two strings, numbers or booleans")
     end
-    record(name, result.new(found == wanted, ("found %q, wanted %q"):format(found, wanted)))
+    record(name, result.new(found == wanted, ("found %s, wanted %s"):format(literal(found), literal(wanted))))
   end
 
   function expect.none(name, instructions)
@@ -63,7 +71,11 @@ local function new_expect(session, results)
 
   ---@param _ Expect
   ---@param given table
-  local function run_assertion(_, given)
+  ---@param extra any
+  local function run_assertion(_, given, extra)
+    if type(extra) == "table" then
+      session:refuse("expect takes one assertion; call it once for each")
+    end
     local assertion = require("expect.assertion").check_inline(session.subject.project, as_yaml(given, session:place()))
     record(assertion.name, assertion.run(api.module(session), session)[1])
   end

@@ -2,6 +2,7 @@
 
 local schema = require("config.schema")
 
+local ROUNDING = 2 ^ -51
 local FACTORS = { [""] = 1, B = 1, k = 1e3, kB = 1e3 }
 for power, prefix in ipairs({ "K", "M", "G", "T", "P" }) do
   FACTORS[prefix], FACTORS[prefix .. "B"], FACTORS[prefix .. "iB"] = 1000 ^ power, 1000 ^ power, 1024 ^ power
@@ -16,5 +17,7 @@ return function(node)
   if not amount or amount == math.huge then
     schema.mismatch(node, "an amount that is not negative, such as 12, 1.5e9, 3 M or 8 GiB")
   end
-  return math.tointeger(amount) or amount
+  -- In floating point, 4.1 times a million is just short of 4,100,000.
+  local whole = math.floor(amount + 0.5)
+  return math.tointeger(amount) or math.abs(amount - whole) <= amount * ROUNDING and whole or amount
 end

@@ -53,16 +53,40 @@ local function covers(paths, path, shape)
   return true
 end
 
+---A second selector would go unread, and what it names would pass unseen.
+---@param session Session
+---@param selector Selector|CheckedSelector|string
+---@param extra any the argument after it
+---@return CheckedSelector
+local function only_selector(session, selector, extra)
+  if type(extra) == "string" or type(extra) == "table" then
+    session:refuse("a search takes one selector; for a choice, write { opcode = { 'dot', 'add' } }")
+  end
+  return session:selector(selector)
+end
+
+---@param session Session
+---@param limit any
+---@return integer? limit nil for none
+local function check_limit(session, limit)
+  if limit and not (type(limit) == "number" and limit >= 0 and limit == math.floor(limit)) then
+    session:refuse("the limit of a search is a whole number that is not negative, not %s", tostring(limit))
+  end
+  return limit and math.tointeger(limit) or nil
+end
+
 ---The search methods of a computation, and of the module, whose id is WHOLE_MODULE.
 ---@param methods table<string, Reader>
 ---@return table<string, Reader>
 local function with_search(methods)
   function methods.find(session, id, selector, limit)
-    local options = { computation = id, enough = limit }
-    return api.Instruction.list(session, (graph.find(session.graph, session:selector(selector), options)))
+    local chosen = only_selector(session, selector, limit)
+    local options = { computation = id, enough = check_limit(session, limit) }
+    return api.Instruction.list(session, (graph.find(session.graph, chosen, options)))
   end
-  function methods.count(session, id, selector)
-    return (select(2, graph.find(session.graph, session:selector(selector), { computation = id, listed = 0 })))
+  function methods.count(session, id, selector, extra)
+    local chosen = only_selector(session, selector, extra)
+    return (select(2, graph.find(session.graph, chosen, { computation = id, listed = 0 })))
   end
   return methods
 end
@@ -106,8 +130,8 @@ end
 
 api.Instruction = handle.class("instruction", instruction, {
   field = field,
-  matches = function(session, id, selector)
-    return graph.matches(session.graph, session:selector(selector), id)
+  matches = function(session, id, selector, extra)
+    return graph.matches(session.graph, only_selector(session, selector, extra), id)
   end,
 })
 
@@ -181,9 +205,12 @@ end
 
 ---@type Reader
 function module_methods.find_computations(session, _, pattern)
-  local found = {}
+  if type(pattern) ~= "string" then
+    session:refuse("find_computations takes a glob on their names, such as 'while_body*'")
+  end
+  local glob, found = pattern:gsub("^%%", ""), {}
   for id = 0, session.head.computations - 1 do
-    found[#found + 1] = graph.glob(pattern, computation.name(session, id)) and id or nil
+    found[#found + 1] = graph.glob(glob, computation.name(session, id)) and id or nil
   end
   return api.Computation.list(session, found)
 end

@@ -1,5 +1,6 @@
 -- Lua values as YAML nodes, so that one set of checkers reads what specs and scripts say.
 
+local words = require("report.words")
 local yaml = require("config.yaml")
 
 local MAX_DEPTH = 64
@@ -12,7 +13,7 @@ local function as_yaml(value, place, depth)
   local node = { file = place.file, line = place.line, column = 1 }
   depth = depth or 0
   if type(value) == "string" or type(value) == "number" or type(value) == "boolean" then
-    node.kind, node.text = "scalar", math.type(value) == "float" and ("%.17g"):format(value) or tostring(value)
+    node.kind, node.text = "scalar", type(value) == "number" and words.exact(value) or tostring(value)
   elseif type(value) ~= "table" or getmetatable(value) ~= nil then
     yaml.refuse(node, "expected text, a number or a plain table, found %s", value == nil and "nil" or "something else")
   elseif depth > MAX_DEPTH then

@@ -30,6 +30,7 @@ local ENUMERATIONS = {
 
 ---Something that only a dump can confirm: it must have an instruction that `probe` finds.
 ---@class Doubt
+---@field claim string equal for doubts that have the same answer
 ---@field node YamlNode
 ---@field probe CheckedSelector
 ---@field problem fun(): string
@@ -74,7 +75,7 @@ function names.opcode(node)
     return ("'%s' is no opcode of its own; write {opcode: %s, async: true}"):format(name, wrapped)
   end
   problem = problem or unknown("opcode", name, require("config.values").overlay(graph.opcodes, FAMILIES))
-  return { node = node, probe = { opcode = { name } }, opcode = name, problem = problem }
+  return { claim = "opcode " .. name, node = node, probe = { opcode = { name } }, opcode = name, problem = problem }
 end
 
 ---@param node YamlNode
@@ -84,7 +85,8 @@ function names.dtype(node, name)
   if graph.dtypes[name] then
     return nil
   end
-  return { node = node, probe = { dtype = { name } }, problem = unknown("element type", name, graph.dtypes) }
+  local problem = unknown("element type", name, graph.dtypes)
+  return { claim = "dtype " .. name, node = node, probe = { dtype = { name } }, problem = problem }
 end
 
 ---@param node YamlNode a dotted path
@@ -95,7 +97,7 @@ function names.attribute(node)
     return nil
   end
   local probe = { fields = { { path = name, values = { "*" } } } }
-  return { node = node, probe = probe, problem = unknown("attribute", name, ATTRIBUTES) }
+  return { claim = "attribute " .. name, node = node, probe = probe, problem = unknown("attribute", name, ATTRIBUTES) }
 end
 
 ---@param path string a field's
@@ -107,7 +109,7 @@ function names.enumerated(path, node)
     return nil
   end
   local probe = { fields = { { path = path, values = { node.text } } } }
-  return { node = node, probe = probe, problem = unknown(path, node.text, known) }
+  return { claim = path .. " " .. node.text, node = node, probe = probe, problem = unknown(path, node.text, known) }
 end
 
 ---@param node YamlNode
@@ -117,7 +119,7 @@ function names.metadata(node, key)
   local function problem()
     return ("no instruction in the dump has %s in its metadata, so this could never match"):format(key)
   end
-  return { node = node, probe = { [key] = { "?*" } }, problem = problem }
+  return { claim = key, node = node, probe = { [key] = { "?*" } }, problem = problem }
 end
 
 -- What may stand before and after a whole part of an op_name, or of `file:line`.
@@ -145,28 +147,37 @@ function names.anchored(node, key)
     return ("'%s' matches only a part of any %s in the dump; did you mean '%s'?"):format(glob, key, loose)
   end
   local suspect = { { [key] = { loose } }, { [key] = widened } }
-  return { node = node, probe = { [key] = { glob } }, suspect = suspect, problem = problem }
+  return { claim = key .. " " .. glob, node = node, probe = { [key] = { glob } }, suspect = suspect, problem = problem }
 end
 
----Raises the first doubt that the dump and the profile leave.
----@param doubts Doubt[]
+---@param doubt Doubt
 ---@param session Session
-function names.settle(doubts, session)
+---@return boolean
+local function is_groundless(doubt, session)
   local function finds(probe)
     return graph.find(session.graph, probe, { enough = 1 })[1] ~= nil
   end
+  local groundless = false
+  for _, opcode in ipairs(session.subject.profile.opcodes or {}) do
+    groundless = groundless or opcode == doubt.opcode
+  end
+  groundless = groundless or finds(doubt.probe)
+  for _, suspect in ipairs(doubt.suspect or {}) do
+    groundless = groundless or not finds(suspect)
+  end
+  return groundless
+end
+
+---Raises the first doubt that the dump and the profile leave. Each claim is tried once, since that may read the whole
+---dump, and a script may use a selector once for every instruction.
+---@param doubts Doubt[]
+---@param session Session
+function names.settle(doubts, session)
   for _, doubt in ipairs(doubts) do
-    local settled = false
-    for _, opcode in ipairs(session.subject.profile.opcodes or {}) do
-      settled = settled or opcode == doubt.opcode
-    end
-    settled = settled or finds(doubt.probe)
-    for _, suspect in ipairs(doubt.suspect or {}) do
-      settled = settled or not finds(suspect)
-    end
-    if not settled then
+    if not session.settled[doubt.claim] and not is_groundless(doubt, session) then
       yaml.refuse(doubt.node, "%s", doubt.problem())
     end
+    session.settled[doubt.claim] = true
   end
 end
 

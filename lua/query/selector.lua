@@ -137,7 +137,9 @@ end
 ---@param node YamlNode
 ---@return YamlNode
 function selector.not_empty(node)
-  return node.keys and #node.keys == 0 and yaml.refuse(node, "an empty selector matches every instruction") or node
+  local tests = node.keys and #node.keys == 1 and node.values.fields or node
+  local is_empty = tests.keys and #tests.keys == 0 or tests ~= node and tests.kind == "null"
+  return is_empty and yaml.refuse(node, "an empty selector matches every instruction") or node
 end
 
 local read_keys
@@ -181,7 +183,10 @@ read_keys = schema.record({
   in_entry = schema.boolean,
   async = schema.boolean,
   fields = fields,
-  operands = schema.list(read),
+  operands = function(node)
+    local operands = schema.list(read)(node)
+    return operands[1] and operands or yaml.refuse(node, "the list is empty")
+  end,
   operand = schema.one_or_more(read),
   unless = schema.one_or_more(function(node)
     in_exception = not in_exception

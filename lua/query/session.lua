@@ -13,6 +13,7 @@ local trouble = require("trouble")
 ---@field head {name: string, scheduled: boolean, entry: integer, computations: integer}
 ---@field handles table<HandleClass, table<integer, table>>
 ---@field known table<any, any> what `once` has worked out
+---@field settled table<string, true> the claims of the doubts that the module has answered
 ---@field others table<string, Session>
 ---@field script string? the file of the script that is running
 ---@field parent Session? the one that opened it as its `other`
@@ -24,7 +25,7 @@ Session.__index = Session
 ---@return Session
 function Session.open(subject)
   local module = subject.module or require("native.hlo").load(subject.source)
-  local session = { subject = subject, module = module, handles = {}, known = {}, others = {} }
+  local session = { subject = subject, module = module, handles = {}, known = {}, settled = {}, others = {} }
   session.graph, session.head = graph.open(module)
   return setmetatable(session, Session)
 end
@@ -72,10 +73,7 @@ end
 ---@return CheckedSelector
 function Session:selector(given)
   local checked = selector.is_checked(given) and given or selector.check(as_yaml(given, self:place()))
-  if not self.known[checked] then
-    names.settle(checked.doubts, self)
-    self.known[checked] = checked == given or nil
-  end
+  names.settle(checked.doubts, self)
   return checked
 end
 

@@ -69,6 +69,17 @@ end
 
 local compare_lists
 
+---Another module's shape is no glob: its `?` is an unbounded dimension.
+---@param shape QueryShape
+---@param pattern ShapePattern|QueryShape
+---@return boolean
+local function array_fits(shape, pattern)
+  if pattern.with_layout then
+    return shape.text == pattern.text
+  end
+  return graph.array_matches(pattern.text, shape.with_layout)
+end
+
 ---@param found string[]
 ---@param subject string
 ---@param shape QueryShape
@@ -77,7 +88,7 @@ local function compare_shapes(found, subject, shape, pattern)
   if shape.parts and pattern.parts then
     compare_lists(found, subject .. " element", shape.parts, pattern.parts)
   elseif pattern.text ~= ANY_SHAPE then
-    if shape.parts or pattern.parts or not graph.array_matches(pattern.text, shape.with_layout) then
+    if shape.parts or pattern.parts or not array_fits(shape, pattern) then
       local shown = (pattern.text or ""):find("{", 1, true) and shape.with_layout or shape.text
       found[#found + 1] = ("%s is %s, not %s"):format(subject, shown, pattern.text or "a tuple")
     end

@@ -32,6 +32,14 @@ function words.bytes(value)
   return scaled(value, 1024, { " B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB" })
 end
 
+---With every digit that it takes to read back the same, but 0.1 is `0.1`.
+---@param value number
+---@return string
+function words.exact(value)
+  local short = math.type(value) == "integer" and tostring(value) or ("%.15g"):format(value)
+  return tonumber(short) == value and short or ("%.17g"):format(value)
+end
+
 ---@param count integer
 ---@param noun string one whose plural adds an s
 ---@return string

@@ -95,7 +95,7 @@
 ---@field other fun(self: QueryModule, name: string): QueryModule at another stage, or `reference`
 ---@field signature_differences fun(self: QueryModule, other: QueryModule): string[] layouts aside
 
----Called with a table, it runs any assertion that YAML can hold but `lua` and `filecheck`.
+---Called with a table, it runs an assertion as YAML has it, less `lua`, `filecheck`, `changed`, `stage` and `module`.
 ---@class Expect
 ---@overload fun(assertion: table)
 ---@field none fun(name: string, instructions: QueryInstruction[])

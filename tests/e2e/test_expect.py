@@ -141,6 +141,25 @@ def test_every_figure_of_stats_can_be_bounded(hlorules, expect):
     expect("".join(f"- {{cost: {name}, equals: {value}}}\n" for name, value in figures.items()), status=0)
 
 
+def test_an_amount_with_a_fraction_and_a_unit_is_exact(expect):
+    dump = "ENTRY e { ROOT x = f32[1025000] parameter(0) }"
+    expect("- {cost: argument_bytes, equals: 4.1 MB}\n- {count: {max_elements: 1.025 M}, min: 1}", dump=dump, status=0)
+    expect("- {cost: argument_bytes, max: 4.0999999 MB}", dump=dump, status=1)
+
+
+def test_a_loop_of_unknown_length_in_the_cheaper_branch_breaks_a_bound(expect):
+    dump = """more { x = f32[4] parameter(0)\n ROOT go = pred[] custom-call(x), custom_call_target="go" }
+        body { x = f32[4] parameter(0)\n ROOT y = f32[4] add(x, x) }
+        looped { x = f32[4] parameter(0)\n ROOT y = f32[4] while(x), condition=more, body=body }
+        heavy { x = f32[4] parameter(0)\n wide = f32[4,99] broadcast(x), dimensions={0}
+            ROOT y = f32[4] dot(wide, wide), lhs_batch_dims={0}, rhs_batch_dims={0},
+                lhs_contracting_dims={1}, rhs_contracting_dims={1} }
+        ENTRY e { x = f32[4] parameter(0)\n p = pred[] parameter(1)
+            ROOT y = f32[4] conditional(p, x, x), true_computation=looped, false_computation=heavy }"""
+    assert "loop of unknown length" in expect("- {cost: flops, max: 1 k}", dump=dump, status=1).stdout
+    expect("- {cost: flops, max: 1 k, trips: 100}\n- {cost: transcendentals, max: 0}", dump=dump, status=0)
+
+
 def test_a_failure_names_instructions_and_lines(expect):
     text = expect("\n- {forbid: {opcode: dot, dtype: f32}, name: stay narrow}", status=1).stdout
     for part in ("stay narrow", "spec.yaml:2", "product = f32[8,16] dot", "model.py:41"):
@@ -175,6 +194,9 @@ def test_a_failure_names_instructions_and_lines(expect):
         ("- {count: dot, max: 3 apples}", "expected an amount"),
         ("- {count: dot, forbid: add}", "two assertions"),
         ("- forbid: {opcode: []}", "the list is empty"),
+        ("- forbid: {opcode: dot, unless: {operands: []}}", "the list is empty"),
+        ("- forbid: {opcode: dot, unless: {fields: {}}}", "matches every instruction"),
+        ("- forbid: {opcode: dot, unless: {fields: }}", "matches every instruction"),
         ("- forbid:", "expected a selector"),
         ("- forbid: {min_bytes: 2, max_bytes: 1}", "no instruction can match"),
         ("- forbid: {opcode: dot, target: x}", "no instruction can match"),
@@ -315,6 +337,15 @@ def test_spellings_of_host_transfers(offenders, instruction, offends):
     dump = f"""ENTRY e {{ x = f32[8] parameter(0)\n offloaded = f32[8]{{0:S(5)}} parameter(1)
         t = token[] after-all()\n ROOT y = {instruction} }}"""
     assert offenders("check: no-host-transfer", dump) == "y" * offends
+
+
+def test_a_host_transfer_is_as_large_as_what_crosses(offenders):
+    dump = """ENTRY e { x = f32[256] parameter(0)\n offloaded = f32[256]{0:S(5)} parameter(1)\n t = token[] after-all()
+        fed = token[] outfeed(x, t)\n piece = f32[8] slice(offloaded), slice={[0:8]}
+        printed = () custom-call(x), custom_call_target="xla_ffi_python_cpu_callback"
+        fetched = f32[256] custom-call(piece), custom_call_target="xla_ffi_python_cpu_callback" }"""
+    assert offenders("{check: no-host-transfer, with: {min_bytes: 1 KiB}}", dump) == "fed printed fetched"
+    assert offenders("{check: no-host-transfer, with: {min_bytes: 2 KiB}}", dump) == ""
 
 
 FILECHECK = {"HLORULES_FILECHECK": shutil.which("FileCheck") or "FileCheck-14"}

@@ -13,7 +13,7 @@ widen {
 }
 ENTRY main {
   pair = (f32[2], f32[2]) parameter(1)
-  w = bf16[4,4]{0,1} parameter(0)
+  w = bf16[4,4]{0,1} parameter(0), frontend_attributes={rate="0.1"}
   f = f32[4,4] fusion(w), kind=kLoop, calls=widen
   t = (f32[4,4]) tuple(f)
   g = f32[4,4] get-tuple-element(t), index=0
@@ -32,7 +32,8 @@ local function check(body, role)
     source = { name = "step.hlo", text = DUMP },
     stage = "after",
     other = function(name)
-      return name == "reference" and { name = "old.hlo", text = DUMP:gsub("bf16", "f16") } or nil
+      local texts = { reference = DUMP:gsub("bf16", "f16"), unbounded = DUMP:gsub("bf16%[4", "bf16[?") }
+      return texts[name] and { name = "old.hlo", text = texts[name] }
     end,
   })
 end
@@ -63,7 +64,9 @@ function tests.walks_the_graph()
     expect.that("callees", #body.callers == 1 and body.callers[1].callees[1] == body and body.in_fusion)
     expect.equal("instructions", #body.instructions + #module.computations, 4)
     expect.equal("scope", body:count("parameter"), 1)
-    expect.equal("limit", #module:find("parameter", 2), 2)
+    expect.equal("limit", #module:find("parameter", 2) + #module:find("parameter", 4 / 2), 4)
+    expect.equal("no limit", #module:find("parameter", math.huge), 3)
+    expect.that("a name may have its sigil", module:find_computations("%widen")[1] == body)
     expect.that("pattern", dot:matches({ operand = { opcode = "convert", operand = "parameter" } }))
     expect.that("no match", not dot:matches({ dtype = "bf16" }))
   ]])
@@ -93,6 +96,7 @@ function tests.compares_signatures()
     expect.equal("same", #module:signature_differences(module), 0)
     local differences = module:signature_differences(module:other("reference"))
     expect.equal("other", table.concat(differences), "parameter 0 is bf16[4,4], not f16[4,4]")
+    expect.equal("a ? is no glob", #module:signature_differences(module:other("unbounded")), 1)
   ]])
 end
 
@@ -109,6 +113,13 @@ function tests.failures_have_their_line_and_offenders()
   assert(results[1].offenders[1].source == "model.py:7" and results[2].offender_count == 3)
 end
 
+function tests.fractions_are_written_as_people_write_them()
+  holds("expect({ count = { fields = { ['frontend_attributes.rate'] = 0.1 } }, equals = 1 })")
+  local results = check("expect.equal('a', 0.1 + 0.2, 0.3) expect.equal('b', '3', 6 / 2) expect.equal('c', nil, true)")
+  assert(results[1].message == "found 0.30000000000000004, wanted 0.3", results[1].message)
+  assert(results[2].message == 'found "3", wanted 3' and results[3].message == "found nil, wanted true")
+end
+
 function tests.mistakes_are_errors()
   refused("local _ = module.name", "expects nothing")
   refused("return false", "result is ignored")
@@ -116,6 +127,12 @@ function tests.mistakes_are_errors()
   refused("module:find({ dtyp = 'f32' })", "did you mean 'dtype'?")
   refused("module:find()", "found nil")
   refused("local s = {} s.operand = s module:find(s)", "holds itself")
+  refused("module:find('infeed', 'dot')", "one selector")
+  refused("module:count('infeed', 'dot')", "one selector")
+  refused("module.entry.root:matches({ dtype = 'f32' }, { in_loop = true })", "one selector")
+  refused("module:find('dot', -1)", "not negative, not -1")
+  refused("module:find_computations()", "takes a glob")
+  refused("expect({ forbid = 'infeed' }, { forbid = 'dot' })", "one assertion")
   refused("module.find('dot')", "with a colon")
   refused("local _ = module.entry.root.opcod", "did you mean 'opcode'?")
   refused("module.entry.root.name = 'x'", "read-only")
@@ -126,6 +143,22 @@ function tests.mistakes_are_errors()
   refused("expect({ filecheck = 'a.txt' })", "not available to scripts")
   refused("module:other('before')", "no other module 'before'")
   refused("io.open('a.txt')", "not available to scripts")
+end
+
+function tests.a_selector_in_a_loop_does_not_search_the_module_each_time()
+  local function searches(times)
+    local find, count = graph.find, 0
+    graph.find = function(...)
+      count = count + 1
+      return find(...)
+    end
+    local loop = "for _ = 1, %d do expect.that('none', not module.entry.root:matches({ op_name = 'other/*' })) end"
+    holds(loop:format(times))
+    graph.find = find
+    return count
+  end
+  assert(searches(1) > 0 and searches(20) == searches(1))
+  refused("module:find({ op_name = 'step/dot' }) module:find({ op_name = 'dot' })", "matches only a part")
 end
 
 function tests.a_hook_may_say_nothing()

@@ -21,11 +21,18 @@ local yaml = require("config.yaml")
 ---@field needs_its_stage boolean? at another it would mislead, so it runs there only when asked to
 ---@field offence string what follows "3 instructions"
 ---@field min_bytes number? the default
+---@field bytes (fun(instruction: QueryInstruction): number)? what `min_bytes` bounds, if not the size of the result
 ---@field find fun(module: QueryModule, tools: CheckTools): QueryInstruction[], string?
 
 local NAMES = {}
 for index, path in ipairs(require("native.host").list_embedded("lua/query/checks/")) do
   NAMES[index] = path:match("([^/]+)%.lua$")
+end
+
+---@param instruction QueryInstruction
+---@return number
+local function result_bytes(instruction)
+  return instruction.shape.bytes
 end
 
 ---@param node YamlNode
@@ -84,7 +91,7 @@ return {
     local name, options = names.among("check", NAMES)(value), given.with or {}
     ---@type ReadyCheck
     local check = require("query.checks." .. name)
-    local min_bytes = options.min_bytes or check.min_bytes or 0
+    local min_bytes, bytes_of = options.min_bytes or check.min_bytes or 0, check.bytes or result_bytes
 
     return {
       name = given.with and name .. " " .. result.describe(context.node.values.with) or name,
@@ -94,7 +101,7 @@ return {
         local is_excused, offenders, seen = excuses(module, options.unless or {}), {}, {}
         local found, remark = check.find(module, tools_of(session, context.node, is_excused, min_bytes))
         for _, instruction in ipairs(found) do
-          if not seen[instruction] and instruction.shape.bytes >= min_bytes and not is_excused(instruction) then
+          if not seen[instruction] and bytes_of(instruction) >= min_bytes and not is_excused(instruction) then
             offenders[#offenders + 1] = instruction
           end
           seen[instruction] = true

@@ -36,7 +36,8 @@ local function why_open_ended(session, cost, name, given)
   if cost.unsized > 0 and (is_in_bytes(name) or name == "flops" or name == "transcendentals") then
     return "some shapes have no size"
   elseif cost.unknown_loops > 0 and not given.trips then
-    local longer = native_cost.measure(session.module, 2)
+    -- A few more trips would not show a loop in a branch that is still the cheaper one.
+    local longer = native_cost.measure(session.module, math.huge)
     local grows = costs.value(longer, name, given.kind) > costs.value(cost, name, given.kind)
     return grows and "it grows with a loop of unknown length; say what to assume, as in `trips: 100`" or nil
   end

@@ -13,10 +13,22 @@ local TRANSFERS = {
   { opcode = { "copy", "slice", "dynamic-slice" }, operands = { { shape = HOST_MEMORY } } },
 }
 
+---An outfeed or a callback may take much and give only a token. Of a sliced array, only the slice crosses.
+---@param transfer QueryInstruction
+---@return number
+local function bytes_moved(transfer)
+  local taken = 0
+  for _, operand in ipairs(transfer.opcode:find("slice") and {} or transfer.operands) do
+    taken = taken + operand.shape.bytes
+  end
+  return math.max(taken, transfer.shape.bytes)
+end
+
 ---@type ReadyCheck
 return {
   stage = "after",
   offence = "crossing to or from the host",
+  bytes = bytes_moved,
   find = function(module)
     local found = {}
     for _, selector in ipairs(TRANSFERS) do
