@@ -314,6 +314,19 @@ def test_parameters_without_shardings_are_compared_with_the_earlier_stage(hlorul
     expect(spec, "--with", "before=larger.hlo", dump=dump, status=0)
 
 
+def test_parameters_that_the_compiler_put_in_a_tuple_are_compared_one_by_one(hlorules, expect):
+    """As jax 0.12 has them where it passes one tuple, which it does on a TPU past 2,000 arguments."""
+    before = """ENTRY e { x = f32[4000000] parameter(0)\n w = f32[300000] parameter(1)\n ROOT y = f32[] constant(0) }"""
+    after = """HloModule m, is_scheduled=true, num_partitions=4
+        ENTRY e { all = (f32[1000000], f32[300000]) parameter(0)\n ROOT y = f32[] constant(0) }"""
+    spec, options = "- check: no-large-replicated", ("--with", "before=before.hlo")
+    hlorules.write("before.hlo", before)
+    expect(spec, *options, dump=after, status=1)
+    expect(spec, *options, dump=after.replace("300000", "75000"), status=0)
+    hlorules.write("before.hlo", before.replace("parameter(1)", "iota(), iota_dimension=0"))
+    assert "of another module" in expect(spec, *options, dump=after, status=2).stderr
+
+
 def test_a_start_that_is_marked_synchronous(offenders):
     dump = """ENTRY e { x = f32[8] parameter(0)
         waits = (f32[8], f32[16]) all-gather-start(x), backend_config={"collective_backend_config":{"is_sync":true}}

@@ -1,5 +1,6 @@
 -- A replicated array takes its whole size on every device, and usually means a sharding rule that didn't match.
 
+local entry_arrays = require("query.entry_arrays")
 local shardings = require("query.shardings")
 
 ---@param module QueryModule
@@ -19,17 +20,21 @@ local function add_annotated(module, tools, meshes, found)
 end
 
 ---An array that partitioning did not shrink is replicated.
----@param part QueryShape
----@param whole QueryShape?
+---@param arrays fun(module: QueryModule): EntryArray[]
+---@param module QueryModule
+---@param before QueryModule
 ---@param tools CheckTools
----@return integer[] positions among the shape's arrays
-local function unshrunk(part, whole, tools)
-  local wholes, positions = whole and shardings.arrays(whole) or {}, {}
-  for index, array in ipairs(shardings.arrays(part)) do
-    local same = wholes[index] and wholes[index].text == array.text
-    positions[#positions + 1] = same and array.bytes >= tools.min_bytes and index or nil
+---@return EntryArray[]
+local function unshrunk(arrays, module, before, tools)
+  local parts, wholes, same = arrays(module), arrays(before), {}
+  if #parts ~= #wholes then
+    tools.refuse("the dump before optimisation is of another module: it takes or gives another number of arrays")
   end
-  return positions
+  for index, part in ipairs(parts) do
+    same[#same + 1] = part.shape.text == wholes[index].shape.text and part.shape.bytes >= tools.min_bytes and part
+      or nil
+  end
+  return same
 end
 
 ---Newer compilers leave no sharding on parameters.
@@ -38,13 +43,13 @@ end
 ---@param found QueryInstruction[]
 local function add_parameters(module, tools, found)
   local bare = { opcode = "parameter", min_bytes = tools.min_bytes, unless = { fields = { sharding = "*" } } }
-  local wholes
+  local in_doubt = {}
   for _, parameter in ipairs(module.entry:find(bare)) do
-    if not tools.is_excused(parameter) then
-      wholes = wholes or tools.before("this dump does not say how its parameters are sharded").signature.parameters
-      local whole = wholes[(parameter.parameter_number or -1) + 1]
-      found[#found + 1] = unshrunk(parameter.shape, whole, tools)[1] and parameter or nil
-    end
+    in_doubt[parameter] = not tools.is_excused(parameter) or nil
+  end
+  local before = next(in_doubt) and tools.before("this dump does not say how its parameters are sharded")
+  for _, array in ipairs(before and unshrunk(entry_arrays.taken, module, before, tools) or {}) do
+    found[#found + 1] = in_doubt[array.holder] and array.holder
   end
 end
 
@@ -53,27 +58,23 @@ end
 ---@param tools CheckTools
 ---@param found QueryInstruction[]
 local function add_results(module, tools, found)
-  local signature, root = module.signature, module.entry.root
-  local taken, arrays = shardings.arrays({ parts = signature.parameters }), shardings.arrays(signature.result)
-  local makers = root.opcode == "tuple" and #root.operands == #arrays and root.operands or {}
-  local is_state, needed = {}, false
-  for _, array in ipairs(taken) do
-    is_state[array.text] = true
+  local is_state, came_whole, needed = {}, {}, false
+  for _, array in ipairs(entry_arrays.taken(module)) do
+    is_state[array.shape.text] = true
   end
-  for index, array in ipairs(arrays) do
-    local is_new = array.bytes >= tools.min_bytes and not is_state[array.text]
-    needed = needed or is_new and not tools.is_excused(makers[index] or root)
+  for _, array in ipairs(entry_arrays.given(module)) do
+    local is_new = array.shape.bytes >= tools.min_bytes and not is_state[array.shape.text]
+    needed = needed or is_new and not tools.is_excused(array.holder)
   end
   local before = tools.before(needed and "this dump does not say how its results are sharded" or nil)
   if not before then
     return
   end
-  local whole, came_whole = before.signature, {}
-  for _, index in ipairs(unshrunk({ parts = signature.parameters }, { parts = whole.parameters }, tools)) do
-    came_whole[taken[index].text] = true
+  for _, array in ipairs(unshrunk(entry_arrays.taken, module, before, tools)) do
+    came_whole[array.shape.text] = true
   end
-  for _, index in ipairs(unshrunk(signature.result, whole.result, tools)) do
-    found[#found + 1] = not came_whole[arrays[index].text] and (makers[index] or root) or nil
+  for _, array in ipairs(unshrunk(entry_arrays.given, module, before, tools)) do
+    found[#found + 1] = not came_whole[array.shape.text] and array.holder or nil
   end
 end
 
