@@ -361,6 +361,18 @@ def test_a_host_transfer_is_as_large_as_what_crosses(offenders):
     assert offenders("{check: no-host-transfer, with: {min_bytes: 2 KiB}}", dump) == ""
 
 
+def test_offloading_that_only_the_header_shows(offenders):
+    dump = """HloModule m, entry_computation_layout={(token[], f32[8]{0:S(5)}, f32[]{:T(128)})->(f32[], f32[8]{0:S(5)})}
+        ENTRY e { t = token[] parameter(0)\n state = f32[8] parameter(1)\n rate = f32[] parameter(2)
+        updated = f32[8] negate(state)\n ROOT out = (f32[], f32[8]) tuple(rate, updated) }"""
+    assert offenders("check: no-host-transfer", dump) == "state updated"
+    assert offenders("check: no-host-transfer", dump.replace("S(5)", "S(1)")) == ""
+    body = dump.partition("\n")[2]
+    assert offenders("check: no-host-transfer", "HloModule m, entry_computation_layout={a=1}\n" + body) == ""
+    written = dump.replace("negate(state)", 'custom-call(state), custom_call_target="MoveToHost"')
+    assert offenders("check: no-host-transfer", written) == "updated"
+
+
 FILECHECK = {"HLORULES_FILECHECK": shutil.which("FileCheck") or "FileCheck-14"}
 
 
