@@ -32,14 +32,17 @@ static void pair_uncalled(Walk *walk) {
 }
 
 static void pair_callees(Walk *walk, const Pairing *pairing, Couple call) {
-  // Making a pairing reuses the vectors, so they are fetched for each callee.
-  for (size_t i = 0;; i++) {
-    const IndexVector *old = half_callees(&pairing->side[SIDE_A], call.at[SIDE_A]);
-    const IndexVector *new = half_callees(&pairing->side[SIDE_B], call.at[SIDE_B]);
-    if (i >= old->count || i >= new->count)
-      return;
-    pair_if_new(walk, (Couple){{old->items[i], new->items[i]}});
-  }
+  const IndexVector *old = half_callees(&pairing->side[SIDE_A], call.at[SIDE_A]);
+  const IndexVector *new = half_callees(&pairing->side[SIDE_B], call.at[SIDE_B]);
+  size_t count = old->count < new->count ? old->count : new->count;
+  if (count == 0)
+    return;
+  // Making a pairing reuses the vectors.
+  Couple *callees = ARENA_NEW(&walk->match->arena, Couple, count);
+  for (size_t i = 0; i < count; i++)
+    callees[i] = (Couple){{old->items[i], new->items[i]}};
+  for (size_t i = 0; i < count; i++)
+    pair_if_new(walk, callees[i]);
 }
 
 static void add_partners(Alignment *alignment, Walk *walk, const Pairing *pairing) {

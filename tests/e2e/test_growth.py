@@ -31,6 +31,13 @@ def test_explaining(hlorules, make, count):
     assert capped(hlorules, "diff", *paths, seconds=15, megabytes=1500) == (1, "")
 
 
+def test_what_rules_absorbed_under_a_call_of_many_computations(hlorules):
+    call = f"  ROOT r = f32[] custom-call(), called_computations={{{', '.join(['f'] * 300_000)}}}\n}}\n"
+    old = START.replace("ENTRY", "f {\n  ROOT first = f32[] constant(0)\n}\nENTRY") + call
+    paths = hlorules.write("a.hlo", old), hlorules.write("b.hlo", old.replace("first", "second"))
+    assert capped(hlorules, "diff", "--explain", *paths, seconds=10, megabytes=500) == (0, "")
+
+
 def test_each_writer_of_many_buffers_is_one_error(hlorules):
     buffers = f"  t = {tuple_of('b(f32[2])', 5_000)} parameter(0)\n"
     writers = "".join(f"  w.{n} = f32[] call(t), to_apply=f, {STREAM}\n" for n in range(5_000))
