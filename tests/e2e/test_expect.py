@@ -391,6 +391,12 @@ def test_filecheck(hlorules, expect):
     assert "no check strings" in expect("- {filecheck: step.check, prefixes: NONE}", env=FILECHECK, status=2).stderr
 
 
+@pytest.mark.skipif(not shutil.which(FILECHECK["HLORULES_FILECHECK"]), reason="no FileCheck")
+def test_filecheck_on_a_dump_that_was_saved_on_windows(hlorules, expect):
+    hlorules.write("step.check", "CHECK: {{^}}HloModule step\nCHECK: widen {{.$}}\n")
+    expect("- filecheck: step.check", dump="\ufeff" + STEP.replace("\n", "\r\n"), env=FILECHECK, status=0)
+
+
 def test_a_missing_filecheck_is_an_error(hlorules, expect):
     hlorules.write("step.check", "// CHECK: dot")
     done = expect("- filecheck: step.check", env={"HLORULES_FILECHECK": "./absent"}, status=2)

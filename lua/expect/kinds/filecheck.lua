@@ -23,7 +23,8 @@ end
 ---@return string
 local function input_text(subject, input)
   if input ~= "normalized" then
-    return subject.source.text or hlo.read(subject.source)
+    -- FileCheck takes CRLF for LF, but a byte-order mark for text.
+    return ((subject.source.text or hlo.read(subject.source)):gsub("^\xEF\xBB\xBF", ""))
   end
   local rules, pieces = require("rules.load").compile(subject.project, subject.profile.rules), {}
   hlo.normalize(hlo.load(subject.source, { rules = rules.set }), function(piece)
