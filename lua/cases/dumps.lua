@@ -33,7 +33,7 @@ local function list_compilations(folder)
   for _, file in ipairs(dump_names.list(folder)) do
     -- XLA leaves a long name out of the file's.
     local name = file.module ~= "" and file.module or hlo.summarize(hlo.compile_rules({}), { file.path })[1].name
-    local key = file.file:match("^%d*") .. " " .. file.number .. " " .. name -- with the timestamp, if any
+    local key = file.stamp .. " " .. file.number .. " " .. name
     if not by_key[key] then
       by_key[key] = { module = name, files = {} }
       compilations[#compilations + 1] = by_key[key]
@@ -49,8 +49,7 @@ end
 ---@return boolean
 local function borders(file, side, pass)
   -- The dumps that a pass makes of its own steps name no next pass.
-  local next_pass = file.stage == "pass" and file.file:match("^.*%.before_(.*)%.txt")
-  return next_pass and (side == "after" and file.pass or next_pass) == pass
+  return file.next_pass ~= nil and (side == "after" and file.pass or file.next_pass) == pass
 end
 
 ---@param compilation Compilation

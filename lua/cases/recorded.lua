@@ -64,8 +64,7 @@ local function kept_names(all)
   local short, stamped, taken, clash = {}, {}, {}, false
   for _, dump in ipairs(all) do
     short[dump], stamped[dump] = dump.file:gsub("^%d+%.", ""), dump.file
-    local stamp = dump.file:match("^%d*")
-    clash, taken[dump.number] = clash or (taken[dump.number] or stamp) ~= stamp, stamp
+    clash, taken[dump.number] = clash or (taken[dump.number] or dump.stamp) ~= dump.stamp, dump.stamp
   end
   return clash and stamped or short
 end

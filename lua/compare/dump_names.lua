@@ -5,6 +5,7 @@ local dump_names = {}
 ---@class DumpName
 ---@field file string the file's name
 ---@field path string? with its folder; set by `list`
+---@field stamp string when the module was first dumped, which tells processes apart; empty where the name lacks it
 ---@field number integer counts the modules that the process compiled
 ---@field module string as the file name spells it; empty where XLA left a long one out
 ---@field stage "before"|"after"|"pass"
@@ -26,6 +27,7 @@ local function split_stage(text)
   return module, module and "after"
 end
 
+---A module's name may end in a number that looks like a step, as PyTorch's `SyncTensorsGraph.1234` does.
 ---@param text string what follows `module_NNNN.`
 ---@return string? module
 ---@return integer? step
@@ -39,6 +41,9 @@ local function split_pass(text)
   end
   local pipeline, pass, next_pass = rest:match("^(.*)%.after_(.*)%.before_(.*)$")
   if not pipeline then
+    if split_stage(text) or rest:find("^sm_%d+%.") or rest:find("^cl_%d+%.") then
+      return nil
+    end
     -- A pass that dumps its own steps.
     pipeline = rest:match("^(.*)%.")
     pass = pipeline
@@ -61,7 +66,7 @@ function dump_names.parse(file)
   if not number then
     return nil
   end
-  local name = { file = file, number = tonumber(number), stage = "pass" }
+  local name = { file = file, stamp = file:match("^%d*"), number = tonumber(number), stage = "pass" }
   name.module, name.step, name.pipeline, name.pass, name.next_pass = split_pass(text)
   if not name.step then
     name.module, name.stage = split_stage(text)

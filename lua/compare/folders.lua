@@ -21,7 +21,8 @@ local folders = {}
 ---@param file string
 ---@param path string
 ---@param dump DumpName? what the file's name says
----@return string?
+---@return string? key
+---@return string? whole_key the key if a number in a reference's name is part of its module's
 local function key_of(file, path, dump)
   if dump then
     return dump.stage ~= "pass" and dump.module .. "." .. dump.stage or nil
@@ -30,7 +31,7 @@ local function key_of(file, path, dump)
   local stem = plain:match("^(.*)%.hlo$")
   if stem then
     -- A reference is MODULE.STAGE.hlo, or MODULE.2.STAGE.hlo for a second program of that name.
-    return (stem:gsub("%.%d+%.before$", ".before"):gsub("%.%d+%.after$", ".after"))
+    return stem:gsub("%.%d+%.before$", ".before"):gsub("%.%d+%.after$", ".after"), stem
   end
   stem = not file:find("^[%d.]*module_%d+%.") and plain:match("^(.*)%.txt$")
   local start = stem and fs.read_unpacked(path, 4096)
@@ -41,6 +42,7 @@ end
 ---@class FolderFile: Found
 ---@field path string
 ---@field key string
+---@field whole_key string?
 
 ---@param folder string
 ---@return FolderFile[]
@@ -48,10 +50,28 @@ local function files_in(folder)
   local files = {}
   for _, file in ipairs(fs.list(folder)) do
     local path, dump = dump_names.join(folder, file), dump_names.parse(file)
-    local key = host.path_kind(path) ~= "folder" and key_of(file, path, dump)
-    files[#files + 1] = key and { path = path, key = key, module = dump and dump.module } or nil
+    if host.path_kind(path) ~= "folder" then
+      local key, whole_key = key_of(file, path, dump)
+      files[#files + 1] = key and { path = path, key = key, whole_key = whole_key, module = dump and dump.module }
+    end
   end
   return files
+end
+
+---The reference `f.2` is the second program of module `f`, unless a dump's module has just that name.
+---@param lists FolderFile[][]
+local function keep_numbers_of_modules(lists)
+  local dumped = {}
+  for _, files in ipairs(lists) do
+    for _, file in ipairs(files) do
+      dumped[file.place .. file.key] = dumped[file.place .. file.key] or file.module
+    end
+  end
+  for _, files in ipairs(lists) do
+    for _, file in ipairs(files) do
+      file.key = file.whole_key and dumped[file.place .. file.whole_key] and file.whole_key or file.key
+    end
+  end
 end
 
 ---@param rules Rules
@@ -80,8 +100,9 @@ end
 ---@param options CompareOptions
 ---@return Folder[]
 function folders.read(rules, paths, options)
-  local list = {}
-  for index, files in ipairs(trees.gather(paths, files_in)) do
+  local list, found = {}, trees.gather(paths, files_in)
+  keep_numbers_of_modules(found)
+  for index, files in ipairs(found) do
     list[index] = read_folder(rules, paths[index], files, options)
   end
   return list

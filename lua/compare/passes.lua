@@ -26,7 +26,7 @@ local function list_runs(folder, dumps, only)
   local runs, by_id, has_passes = {}, {}, false
   for _, dump in ipairs(dumps) do
     -- Each process counts its modules from 0.
-    local id = ("%s%d.%s"):format(dump.path:match("^.*/"), dump.number, dump.module)
+    local id = ("%s%s.%s.%s"):format(dump.path:match("^.*/"), dump.stamp, dump.number, dump.module)
     if not only or dump.module == only then
       if not by_id[id] then
         by_id[id] = { key = dump.place .. dump.module, dumps = {}, sides = {} }

@@ -65,6 +65,19 @@ def test_references_pair_with_their_dumps_case_by_case(hlorules, folder):
     hlorules("diff", references, folder("crossed", crossed), status=1)
 
 
+@pytest.mark.parametrize("backend", ["sm_8.0_gpu_", "cl_813921542.", "clone.cpu_"])
+def test_a_number_in_a_modules_name_is_no_step_of_a_pass(hlorules, folder, backend):
+    after = f"module_0000.Sync.1234.{backend}after_optimizations.txt"
+    a, b = (folder(opcode, {before(0, "Sync.1234"): "abs", after: opcode}) for opcode in ("abs", "log"))
+    assert verdicts(hlorules.json("diff", a, b, status=1)) == ["same", "changed"]
+
+
+def test_a_reference_pairs_with_a_module_whose_name_ends_in_a_number(hlorules, folder):
+    references = folder("refs", {"Sync.1234.before.hlo": "abs", "Sync.1234.2.before.hlo": "log"})
+    dumps = folder("dumps", {before(0, "Sync.1234"): "abs", before(1, "Sync.1234"): "log"})
+    hlorules("diff", references, dumps, status=0)
+
+
 def test_a_module_whose_name_is_left_out_pairs_by_its_header(hlorules):
     for side in "ab":
         hlorules.write(f"{side}/module_0000.before_optimizations.txt", program("abs", name=f"long_{side}"))
@@ -194,3 +207,18 @@ def test_bisect_looks_at_each_module_or_at_the_one_asked_for(hlorules, folder):
 def test_bisect_fails_on_a_module_that_one_run_lacks(hlorules, folder):
     a, b = folder("a", run_files(START) | run_files(START, "g", 1)), folder("b", run_files(START))
     assert hlorules.json("bisect", a, b, status=1)["only_a"] == ["g"]
+
+
+def test_bisect_leaves_out_the_side_files_of_a_numbered_module(hlorules, folder):
+    a = folder("a", run_files(START, "Sync.1234"))
+    hlorules.write("a/module_0000.Sync.1234.sm_8.0_gpu_after_optimizations-buffer-assignment.txt", "BufferAssignment:")
+    hlorules("bisect", a, a, status=0)
+
+
+def test_bisect_keeps_apart_the_processes_that_share_a_folder(hlorules, folder):
+    def process(stamp, opcode):
+        files = run_files(f"main/cse/dce={opcode}") | {before(0, "f"): opcode}
+        return {f"{stamp}.{name}": content for name, content in files.items()}
+
+    a, b = folder("a", process(1, "abs") | process(2, "log")), folder("b", process(3, "log") | process(4, "abs"))
+    hlorules("bisect", a, b, status=0)
