@@ -15,23 +15,36 @@ local EMBEDDING, NO_LIMIT = "JAX_EMBEDDED_CONSTANTS_MAX_BYTES", ("%d"):format(1 
 ---@field flags string[] the caller's, then the profile's, then the case's
 ---@field elide boolean large constants need not be printed
 
+---Each layer adds its flags, since XLA takes the last repeat of one. A layer that unsets them drops all before it.
+---@param project Project
+---@param profile Profile
+---@param case Case?
+---@return string[]
+local function layered_flags(project, profile, case)
+  local layers, flags = overlay(profile.xla_flags), {}
+  layers[#layers + 1] = case and case.env.XLA_FLAGS
+  local last_unset = #layers
+  while layers[last_unset] do
+    last_unset = last_unset - 1
+  end
+  if last_unset == 0 then
+    -- The caller's own dump flags could send dumps elsewhere, or leave some out.
+    flags = xla_flags.without_dumping(xla_flags.split(os.getenv("XLA_FLAGS"), "the environment", "."))
+  end
+  for index = last_unset + 1, #layers do
+    local owner = index > #profile.xla_flags and case.file or "profile " .. profile.name
+    local added = xla_flags.split(layers[index], owner, project.root)
+    table.move(added, 1, #added, #flags + 1, flags)
+  end
+  return flags
+end
+
 ---@param project Project
 ---@param profile Profile
 ---@param case Case?
 ---@return Environment
 function environment.of(project, profile, case)
-  local flags = {}
-  local own = case and case.env or {}
-  if profile.env.XLA_FLAGS ~= false and own.XLA_FLAGS ~= false then
-    -- The caller's own dump flags could send dumps elsewhere, or leave some out.
-    flags = xla_flags.without_dumping(xla_flags.split(os.getenv("XLA_FLAGS"), "the environment", "."))
-  end
-  if own.XLA_FLAGS ~= false then
-    local added = xla_flags.split(profile.env.XLA_FLAGS, "profile " .. profile.name, project.root)
-    table.move(added, 1, #added, #flags + 1, flags)
-    added = case and xla_flags.split(own.XLA_FLAGS, case.file, project.root) or {}
-    table.move(added, 1, #added, #flags + 1, flags)
-  end
+  local flags, own = layered_flags(project, profile, case), case and case.env
   local variables = overlay(overlay({ [EMBEDDING] = os.getenv(EMBEDDING) or NO_LIMIT }, profile.env), own)
   variables.XLA_FLAGS = nil
   local elide = xla_flags.take_elision_request(flags) and profile.allow_elided

@@ -14,6 +14,7 @@ local profile = {}
 ---@field rules RuleRequest[]
 ---@field stages table<string, StageMode>
 ---@field env table<string, string|false>
+---@field xla_flags (string|false)[] the `XLA_FLAGS` of each file that has them, the farthest parent's first
 ---@field probe string[]?
 ---@field compress boolean
 ---@field allow_elided boolean

@@ -91,6 +91,7 @@ local function blank()
     rules = {},
     stages = { before = "fail", after = "fail" },
     env = {},
+    xla_flags = {},
     compress = false,
     allow_elided = false,
     verify = "false",
@@ -113,7 +114,8 @@ function profile_file.apply(given, parent)
   local result = parent or blank()
   apply_rules(result.rules, given)
   result.stages = values.overlay(result.stages, given.stages)
-  result.env = values.layer_environment(result.env, given.env)
+  result.env = values.overlay(result.env, given.env)
+  result.xla_flags[#result.xla_flags + 1] = (given.env or {}).XLA_FLAGS
   result.budget = given.budget or result.budget
   for _, key in ipairs(REPLACED_KEYS) do
     if given[key] ~= nil then

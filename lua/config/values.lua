@@ -29,18 +29,6 @@ end
 ---@type Checker
 values.environment = schema.map(variable_value, variable_name)
 
----Lays one environment over another. XLA_FLAGS add up, since XLA takes the last repeat of a flag.
----@param base table<string, string|false>
----@param added table<string, string|false>?
----@return table<string, string|false>
-function values.layer_environment(base, added)
-  local result = values.overlay(base, added)
-  if base.XLA_FLAGS and added and added.XLA_FLAGS then
-    result.XLA_FLAGS = base.XLA_FLAGS .. " " .. added.XLA_FLAGS
-  end
-  return result
-end
-
 ---@param base table?
 ---@param added table?
 ---@return table merged a new table, in which `added` wins

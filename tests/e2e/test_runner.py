@@ -53,6 +53,15 @@ def test_flags_are_the_callers_then_the_profiles_then_the_cases_then_ours(projec
     assert "GONE" not in compile["env"]
 
 
+@pytest.mark.parametrize(("parents", "kept"), [(None, []), ("flags.txt", ["--caller", "--file"])])
+def test_a_profile_adds_to_flags_that_its_parent_unset_or_has_in_a_file(project, hlorules, parents, kept):
+    hlorules.write("flags.txt", "--file\n")
+    project.profile("base", env={"XLA_FLAGS": parents})
+    project.profile("p", extends="base", env={"XLA_FLAGS": "--own"})
+    project("update", "--profile", "p", env={"XLA_FLAGS": "--caller"}, status=0)
+    assert [flag for flag in flags_of(project) if not flag.startswith("--xla_dump_")] == [*kept, "--own"]
+
+
 @pytest.mark.parametrize(("env", "value"), [({}, str(1 << 62)), ({EMBEDDING: 64}, "64"), ({EMBEDDING: None}, None)])
 def test_jax_embeds_every_constant_unless_told_otherwise(project, env, value):
     project.case(env=env)
