@@ -62,7 +62,7 @@ local function convert(option, text)
     return value and value >= min and value <= (max or value) and value, "a whole number " .. range
   elseif option.number then
     local value = tonumber(text)
-    return value and value >= 0 and value, "a number that is not negative"
+    return value and value >= 0 and value < math.huge and value, "a finite number that is not negative"
   elseif option.choices then
     for _, choice in ipairs(option.choices) do
       if choice == text then

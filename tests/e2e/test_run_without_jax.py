@@ -50,3 +50,7 @@ def test_elided_constants_are_refused(hlorules):
 def test_malformed_text_has_a_place(hlorules):
     hlorules.write("a.hlo", MODULE.replace("parameter(0)", "negate(y)"))
     assert hlorules("run", "a.hlo", status=2).stderr.startswith("a.hlo:3:")
+
+
+def test_a_tolerance_must_be_finite(hlorules):
+    assert "--rtol takes a finite number" in hlorules("run", "--rtol", "1e999", "a.hlo", status=2).stderr
