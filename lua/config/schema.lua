@@ -132,7 +132,11 @@ function schema.map(value, key)
   return function(node)
     local values = {}
     for _, name in ipairs(keys_of(node)) do
-      values[(key or schema.string)(name)] = value(node.values[name.text])
+      local checked = (key or schema.string)(name)
+      if values[checked] ~= nil then
+        yaml.refuse(name, "'%s' is given twice, under two spellings", checked)
+      end
+      values[checked] = value(node.values[name.text])
     end
     return values
   end

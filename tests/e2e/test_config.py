@@ -34,6 +34,7 @@ def names(project, *arguments):
         ("module: *\n", "1:10: not valid YAML"),
         ("module: m\nrun: [sh, --mesh={mesh}]\n", "needs quotes"),
         (CASE + "timeout: 0\n", "3:10: expected a number of seconds above 0"),
+        (CASE + "stages: {after-cse: fail, cse: off}\n", "3:27: 'after-cse' is given twice"),
         (CASE + "stages: {befor: off}\n", "3:10: unknown stage 'befor'; did you mean 'before'?"),
         (CASE + "stages: {after: fial}\n", "3:17: expected one of fail, report, off"),
         (CASE + "matrix: {a: []}\n", "3:13: the list is empty"),
