@@ -174,6 +174,17 @@ local function seconds_since(started)
   return (process.now() - started) * 1000 // 1 / 1000
 end
 
+---Trouble in the action becomes an error of the result, so that the run goes on to its report.
+---@param result CaseResult|CheckReport
+---@param action function
+---@param ... any
+function runner.attempt(result, action, ...)
+  local finished, message = trouble.try(action, ...)
+  if not finished then
+    status.add_problem(result, "error", message)
+  end
+end
+
 ---Trouble with one case does not stop the others.
 ---@param run Run
 ---@param judge Judge
@@ -182,10 +193,7 @@ function runner.each_case(run, judge)
   local progress <close> = require("cases.progress").new(#tasks)
   local deliver = run.options.dumps and recorded.deliver or require("cases.live")
   deliver(run, tasks, progress, function(task, delivery)
-    local finished, message = trouble.try(evaluate, run, task, delivery, judge)
-    if not finished then
-      status.add_problem(task.result, "error", message)
-    end
+    runner.attempt(task.result, evaluate, run, task, delivery, judge)
     task.result.seconds, progress.done = seconds_since(delivery.started), progress.done + 1
   end)
 end

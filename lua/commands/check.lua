@@ -44,7 +44,7 @@ local function check(invocation)
     status.add_problem(run.report, "error", "nothing was checked: " .. empty)
   end
   runner.each_case(run, require("cases.verdict"))
-  find_orphans(run)
+  runner.attempt(run.report, find_orphans, run)
   return runner.finish(run)
 end
 

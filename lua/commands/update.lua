@@ -1,7 +1,6 @@
 -- `hlorules update`: each case's programs become its references.
 
 local runner = require("cases.run")
-local status = require("cases.status")
 local trouble = require("trouble")
 
 ---Clears up after an update that was killed, and removes the references of cases that are gone.
@@ -40,10 +39,7 @@ local function update(invocation)
     runner.each_case(run, require("cases.accept"))
     run.queue:flush()
   end
-  local tidied, message = trouble.try(tidy, run)
-  if not tidied then
-    status.add_problem(run.report, "error", message)
-  end
+  runner.attempt(run.report, tidy, run)
   table.sort(run.report.cases, function(a, b)
     return a.name < b.name
   end)

@@ -60,11 +60,13 @@ function provenance.current(run, settings)
     return in_force(all_matches(publishable(table.concat(xla_flags.without_dumping(flags), "\n")), "[^\n]+"))
   end
   run.probe_output = run.probe_output or require("cases.compile").probe(run.project, run.profile)
-  return {
+  local known = {
     probe = all_matches(publishable(run.probe_output):sub(1, MAX_PROBE_BYTES), "[^\r\n]+"),
     XLA_FLAGS = recorded_flags(settings.flags),
     LIBTPU_INIT_ARGS = recorded_flags(all_matches(environment.get(settings, "LIBTPU_INIT_ARGS") or "", "%S+")),
   }
+  -- As it will be read back, or bytes that are not UTF-8 would always differ from their record.
+  return json.decode(json.encode(known), provenance.FILE)
 end
 
 ---@param known Provenance? nil when the dumps came without a record

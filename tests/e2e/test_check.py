@@ -296,3 +296,17 @@ def test_a_forgotten_profile_is_named(project):
     project.profile("stable")
     project("update", "--profile", "stable", status=0)
     assert "did you mean --profile stable?" in messages(project.result("check", status=1))
+
+
+def test_trouble_in_looking_for_orphans_does_not_lose_the_report(project, hlorules):
+    hlorules.write("refs/default", "no folder")
+    report = project.report("check", status=2)
+    assert [case["name"] for case in report["cases"]] == ["a"]
+    assert "refs/default: cannot list" in report["problems"][0]["message"]
+
+
+def test_a_probe_that_prints_no_utf8_still_equals_its_record(project):
+    project.profile("p", probe=["printf", "caf\\351"])
+    project("update", "--profile", "p", status=0)
+    project.produce("a", hlo("multiply"))
+    assert "provenance" not in project.result("check", "--profile", "p", status=1)
