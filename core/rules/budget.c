@@ -8,7 +8,7 @@
 #include "rules/heap.h"
 
 // The watchdog counts the process's CPU time, so a busy machine stops no rule.
-enum { TICKS_PER_SECOND = 4, GRACE_TICKS = 2 };
+enum { TICKS_PER_SECOND = 4, GRACE_TICKS = 2, SEARCHED_LEVELS = 200 };
 
 // The call in progress, as the signal handler sees it.
 static lua_State *volatile running;
@@ -16,12 +16,27 @@ static const char *volatile running_origin;
 static const char *volatile running_subject;
 static volatile sig_atomic_t ticks;
 
+// The innermost call in the script's own file, which may be waiting for a library or for the query API.
+static bool find_own_frame(lua_State *lua, const char *origin, lua_Debug *frame) {
+  for (int level = 0; level < SEARCHED_LEVELS && lua_getstack(lua, level, frame); level++) {
+    lua_getinfo(lua, "Sl", frame);
+    const char *file = frame->source + 1;
+    size_t size = strlen(file);
+    if (frame->source[0] == '@' && strncmp(origin, file, size) == 0 && (!origin[size] || origin[size] == ':'))
+      return true;
+  }
+  return false;
+}
+
 // It stays set, so that a script which catches the error meets it again at its next instruction.
 static void stop_script(lua_State *lua, lua_Debug *event) {
   (void)event;
-  luaL_where(lua, 0);
-  lua_pushfstring(lua, "stopped after %d seconds", BUDGET_SECONDS);
-  lua_concat(lua, 2);
+  lua_Debug frame;
+  if (find_own_frame(lua, running_origin, &frame))
+    lua_pushfstring(lua, "%s:%d: stopped after %d seconds", frame.source + 1, frame.currentline,
+                    BUDGET_SECONDS);
+  else
+    lua_pushfstring(lua, "stopped after %d seconds", BUDGET_SECONDS);
   lua_error(lua);
 }
 

@@ -85,7 +85,7 @@ function catalog.select(entries, names)
     by_name[entry.name] = entry
   end
   for index, given in ipairs(names) do
-    local name = given:match("rules/(.*)%.lua$") or given
+    local name = ("/" .. given):match("/rules/(.*)%.lua$") or given
     chosen[index] = by_name[name]
       or trouble.raise("hlorules rules: unknown rule '%s'%s", name, trouble.nearest(name, sorted_keys(by_name)))
   end

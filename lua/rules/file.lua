@@ -59,6 +59,9 @@ local function rule_api(project, request, options, lazy_lines)
   ---@param defaults table<string, any>
   ---@return table<string, any>
   local function declare_options(defaults)
+    if type(defaults) ~= "table" then
+      error("hlo.options takes a table of the options' defaults", 2)
+    end
     for key, default in pairs(defaults) do
       local given = request.options and request.options[key]
       options[key] = default
@@ -75,7 +78,14 @@ local function rule_api(project, request, options, lazy_lines)
     ---@param ... any
     ---@return any ...
     local function lazy(...)
-      return sandbox.require(project, library)[name](...)
+      -- Under pcall, an error names no line of this file.
+      local loaded, found = pcall(sandbox.require, project, library)
+      if not loaded then
+        error(found, 0)
+      elseif type(found) ~= "table" or not found[name] then
+        error(("'%s' has no function '%s'"):format(library, name), 0)
+      end
+      return found[name](...)
     end
     lazy_lines[lazy] = debug.getinfo(2, "l").currentline
     return lazy

@@ -69,16 +69,28 @@ function shared.pairs(subject)
   end
 end
 
+---Where `next` last stood in a table, so that a whole walk sorts the keys once.
+---@type table<table, {keys: any[], position: integer}>
+local walks = setmetatable({}, { __mode = "k" })
+
 ---@param subject table
 ---@param previous any
 ---@return any key
 ---@return any value
 function shared.next(subject, previous)
-  for _, key in ipairs(globals.sorted_keys(subject)) do
-    if previous == nil or key_before(previous, key) then
+  local walk = walks[subject]
+  if previous == nil or not walk or walk.keys[walk.position] ~= previous then
+    walk = { keys = globals.sorted_keys(subject), position = 0 }
+    walks[subject] = walk
+  end
+  for position = walk.position + 1, #walk.keys do
+    local key = walk.keys[position]
+    if rawget(subject, key) ~= nil and (previous == nil or key_before(previous, key)) then
+      walk.position = position
       return key, rawget(subject, key)
     end
   end
+  walks[subject] = nil
   return nil
 end
 

@@ -74,6 +74,10 @@ local function rule_table(source)
   return found
 end
 
+---Each binding asks for its line, and the source is read once for them all.
+---@type table<string, TableOutline>
+local outlines = {}
+
 ---The line of a key of the rule or of one of its bindings, or else that of the table.
 ---@param source string
 ---@param key string?
@@ -81,7 +85,8 @@ end
 ---@param items integer? how many there are; those that a loop made have no line of their own
 ---@return integer
 function outline.line(source, key, item, items)
-  local rule = rule_table(source)
+  local rule = outlines[source] or rule_table(source)
+  outlines[source] = rule
   local place = #rule.items == items and rule.items[item] or rule
   return place.keys[key] or place.line
 end

@@ -91,6 +91,9 @@ def test_a_bom_and_crlf_change_nothing(diff):
         ('{ "tag", drop = true }', "4: unexpected item without a key"),
         ("exmaples = {}", "4: unknown key 'exmaples'; did you mean 'examples'?"),
         ('{ field = "tag" drop = true }', "4: '}' expected"),
+        ("options = hlo.options()", "4: hlo.options takes a table"),
+        ('{ field = "tag", rewrite = hlo.lazy("lib.absent", "f") }', "4: cannot require 'lib.absent'"),
+        ('{ field = "tag", rewrite = hlo.lazy("lib.escapes", "f") }', "4: 'lib.escapes' has no function 'f'"),
         ("{ field = tag, drop = true }", "4: 'tag' is not declared"),
     ],
 )
@@ -190,6 +193,21 @@ def test_a_loop_is_stopped_even_if_it_catches_errors(diff):
     error = diff(rewriting("while true do pcall(function() while true do end end) end"), status=2).stderr
     assert error.startswith("rules/mine.lua:3: stopped after 5 seconds")
     assert "stamped" in error
+
+
+def test_a_script_that_is_stopped_inside_a_query_names_its_own_line(hlorules):
+    hlorules.write("a.hlo", dump("tag=1"))
+    query = 'module:find({ opcode = "custom-call", operand = { opcode = "convert" } })'
+    hlorules.write("spec.lua", f"return function(module)\n  while true do {query} end\nend")
+    assert hlorules("expect", "a.hlo", "spec.lua", status=2).stderr == "spec.lua:2: stopped after 5 seconds\n"
+
+
+def test_next_walks_a_large_table_within_the_budget(diff):
+    body = """local t, sum = {}, 0
+      for key = 1, 10000 do t[key] = key end
+      for key in next, t do sum, t[key], t[key + 1] = sum + key, nil, nil end
+      return value == "a@1" and sum .. tostring(next(t)) .. next({ 1, 2, 3 }, 1) or nil"""
+    diff(rewriting(body), b='tag="25000000nil2"')
 
 
 def test_keys_come_in_order_and_addresses_never_show(diff):

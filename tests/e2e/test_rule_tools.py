@@ -52,6 +52,10 @@ def test_examples_are_judged(project, examples, status, message):
     assert message in done.stdout + done.stderr
 
 
+def test_a_rule_is_named_by_its_path_whatever_the_projects_folder_is_called(project):
+    assert "ok     names" in project("rules", "test", "../hlorules/rules/names.lua", status=0).stdout
+
+
 def test_the_list_says_why_and_from_where(project):
     project.write("rules/team/tags.lua", rule_with(""))
     project.write("rules/names.lua", rule_with(""))
