@@ -13,8 +13,8 @@ local rule = {
     },
     differ = {
       {
-        [[c = f32[] custom-call(), frontend_attributes={kernel_metadata={"xprof_metadata":"{\"block_q\": 128}"}}]],
-        [[c = f32[] custom-call(), frontend_attributes={kernel_metadata={"xprof_metadata":"{\"block_q\": 256}"}}]],
+        [[c = f32[] custom-call(), frontend_attributes={kernel_metadata={"variant":"a"}}]],
+        [[c = f32[] custom-call(), frontend_attributes={kernel_metadata={"variant":"b"}}]],
       },
     },
   },
@@ -24,4 +24,8 @@ local rule = {
 if options.ignore_xprof then
   rule[#rule + 1] = { field = "frontend_attributes.kernel_metadata.xprof_metadata", drop = true }
 end
+table.insert(rule.examples[options.ignore_xprof and "same" or "differ"], {
+  [[c = f32[] custom-call(), frontend_attributes={kernel_metadata={"xprof_metadata":"{\"block_q\": 128}"}}]],
+  [[c = f32[] custom-call(), frontend_attributes={kernel_metadata={"xprof_metadata":"{\"block_q\": 256}"}}]],
+})
 return rule

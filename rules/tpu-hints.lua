@@ -3,16 +3,7 @@ local options = hlo.options({ indices_config = true, cost_estimate = true })
 local rule = {
   about = "Ignores index analyses and kernels' own cost estimates. They may steer the compiler, so this is opt-in.",
   examples = {
-    same = {
-      {
-        [[c = f32[] custom-call(), backend_config={"indices_config":{"is_index_aligned":[true]}}]],
-        [[c = f32[] custom-call(), backend_config={"indices_config":{"is_index_aligned":[]}}]],
-      },
-      {
-        [[c = f32[] custom-call(), backend_config={"custom_call_config":{"cost_estimate":{"flops":1}}}]],
-        [[c = f32[] custom-call(), backend_config={"custom_call_config":{"cost_estimate":{"flops":2}}}]],
-      },
-    },
+    same = {},
     differ = {
       {
         [[c = f32[] custom-call(), backend_config={"custom_call_config":{"collective_id":1}}]],
@@ -22,10 +13,20 @@ local rule = {
   },
 }
 
-if options.indices_config then
-  rule[#rule + 1] = { field = "backend_config.indices_config", drop = true }
+---@param is_dropped boolean
+---@param field string
+---@param pair string[] differs in that field alone
+local function add(is_dropped, field, pair)
+  rule[#rule + 1] = is_dropped and { field = field, drop = true } or nil
+  table.insert(rule.examples[is_dropped and "same" or "differ"], pair)
 end
-if options.cost_estimate then
-  rule[#rule + 1] = { field = "backend_config.custom_call_config.cost_estimate", drop = true }
-end
+
+add(options.indices_config, "backend_config.indices_config", {
+  [[c = f32[] custom-call(), backend_config={"indices_config":{"is_index_aligned":[true]}}]],
+  [[c = f32[] custom-call(), backend_config={"indices_config":{"is_index_aligned":[]}}]],
+})
+add(options.cost_estimate, "backend_config.custom_call_config.cost_estimate", {
+  [[c = f32[] custom-call(), backend_config={"custom_call_config":{"cost_estimate":{"flops":1}}}]],
+  [[c = f32[] custom-call(), backend_config={"custom_call_config":{"cost_estimate":{"flops":2}}}]],
+})
 return rule

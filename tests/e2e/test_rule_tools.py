@@ -20,6 +20,12 @@ def test_every_stock_rule_passes_its_examples(hlorules, repository):
     assert all(rule["status"] == "passed" and rule["pairs"] >= 2 for rule in report["rules"])
 
 
+def test_a_stock_rules_examples_follow_its_options(project):
+    options = "{tpu-hints: {cost_estimate: false}, kernel-metadata: {ignore_xprof: true}}"
+    project.write("configs/profiles/p.yaml", f"extends: default\nrules: [tpu-hints]\noptions: {options}\n")
+    project("rules", "test", "--profile", "p", "tpu-hints", "kernel-metadata", status=0)
+
+
 def test_the_repositorys_rules_pass_as_a_projects_too(hlorules, repository):
     hlorules("rules", "test", "-C", repository, status=0)
 
