@@ -201,7 +201,10 @@ local function read_document(text, file)
   local reader = { file = file, text = text, next_event = next_event, anchors = {}, nodes = 0 }
   local root = read_node(reader, 0)
   local second = root and read_node(reader, 0)
-  if second and second.kind ~= "null" then
+  while second and second.kind == "null" do
+    second = read_node(reader, 0)
+  end
+  if second then
     yaml.refuse(second, "a second YAML document starts here; a file holds one")
   end
   return root or { kind = "null", text = "", file = file, line = 1, column = 1 }

@@ -35,6 +35,7 @@ def names(project, *arguments):
         ("module: m\nrun: [sh, --mesh={mesh}]\n", "needs quotes"),
         (CASE + "timeout: 0\n", "3:10: expected a number of seconds above 0"),
         (CASE + "stages: {after-cse: fail, cse: off}\n", "3:27: 'after-cse' is given twice"),
+        (CASE + "---\n---\ntimeout: 3\n", "5:1: a second YAML document"),
         (CASE + "stages: {befor: off}\n", "3:10: unknown stage 'befor'; did you mean 'before'?"),
         (CASE + "stages: {after: fial}\n", "3:17: expected one of fail, report, off"),
         (CASE + "matrix: {a: []}\n", "3:13: the list is empty"),
