@@ -21,9 +21,8 @@ end
 ---@return string?
 local function stage_of_file(path)
   local file = path:match("[^/]*$")
-  local dump = require("compare.dump_names").parse(file)
-  local stage = dump and (dump.pass and "after-" .. dump.pass or dump.stage)
-    or file:gsub("%.zst$", ""):match("%.([%w_-]+)%.hlo$")
+  local named = require("compare.dump_names").parse(file) or require("refs.layout").parse(file)
+  local stage = named and (named.pass and "after-" .. named.pass or named.stage)
   return stage and stages.split(stage) and stage
 end
 

@@ -61,12 +61,6 @@ function schema.number(node)
   return value and math.abs(value) < math.huge and value or schema.mismatch(node, "a number")
 end
 
----@param node YamlNode
----@return integer
-function schema.integer(node)
-  return node.text and math.tointeger(tonumber(node.text) or 0.5) or schema.mismatch(node, "a whole number")
-end
-
 ---Plain data of any form. Scalars without quotes become numbers and booleans where they can.
 ---@param node YamlNode
 ---@return any

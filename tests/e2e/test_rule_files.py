@@ -189,17 +189,11 @@ def test_a_rule_that_goes_wrong_names_its_line_and_the_instruction(diff, body, m
     assert "stamped" in error
 
 
-def test_a_loop_is_stopped_even_if_it_catches_errors(diff):
-    error = diff(rewriting("while true do pcall(function() while true do end end) end"), status=2).stderr
+def test_a_loop_is_stopped_at_the_scripts_own_line_even_in_a_library_that_catches_errors(diff, hlorules):
+    hlorules.write("lua/lib/spin.lua", "while true do pcall(function() while true do end end) end")
+    error = diff(rewriting('require("lib.spin")'), status=2).stderr
     assert error.startswith("rules/mine.lua:3: stopped after 5 seconds")
     assert "stamped" in error
-
-
-def test_a_script_that_is_stopped_inside_a_query_names_its_own_line(hlorules):
-    hlorules.write("a.hlo", dump("tag=1"))
-    query = 'module:find({ opcode = "custom-call", operand = { opcode = "convert" } })'
-    hlorules.write("spec.lua", f"return function(module)\n  while true do {query} end\nend")
-    assert hlorules("expect", "a.hlo", "spec.lua", status=2).stderr == "spec.lua:2: stopped after 5 seconds\n"
 
 
 def test_next_walks_a_large_table_within_the_budget(diff):
