@@ -39,7 +39,10 @@ HOT_INLINE Bytes simd_load(const char *at) {
 
 // Copies at least one stride.
 HOT_INLINE void simd_copy(char *to, const char *from, size_t size) {
-  memcpy(to, from, SIMD_STRIDE);
+  for (size_t offset = 0; offset < SIMD_STRIDE; offset += SIMD_WIDTH) {
+    Bytes bytes = simd_load(from + offset);
+    memcpy(to + offset, &bytes, sizeof bytes);
+  }
   if (UNLIKELY(size > SIMD_STRIDE))
     memcpy(to, from, size);
 }

@@ -17,6 +17,8 @@ void canon_scratch_free(CanonScratch *scratch) {
   rule_memory_free(scratch->rule_memory);
   walk_free(&scratch->walk);
   VECTOR_FREE(scratch->own);
+  VECTOR_FREE(scratch->known);
+  arena_free(&scratch->known_ids);
   VECTOR_FREE(scratch->id_uses);
   VECTOR_FREE(scratch->id_use_ends);
   VECTOR_FREE(scratch->id_numbers.number);
@@ -54,16 +56,6 @@ Field canon_header_fields(const Canon *canon, Arena *arena) {
   return rule_run_header_fields(canon->run, arena, canon->implied_layout ? layout : NULL);
 }
 
-static void add_root(Canon *canon, uint32_t index) {
-  CanonScratch *scratch = canon->scratch;
-  const ComputationSummary *summary = &canon->summaries.items[index];
-  VECTOR_PUSH(canon->roots, index);
-  hasher_add_digest(&scratch->graph, summary->graph);
-  hasher_add_ids(&scratch->graph, &scratch->id_numbers, summary->ids, summary->id_count);
-  hasher_add_digest(&scratch->order, summary->order);
-  hasher_add_digest(&scratch->order, summary->callee_order);
-}
-
 typedef struct {
   Digest graph, order;
   uint32_t index;
@@ -76,28 +68,49 @@ static int compare_uncalled(const void *first, const void *second) {
   return order ? order : THREE_WAY(a->index, b->index);
 }
 
+static void hash_root(CanonScratch *scratch, const ComputationSummary *summary) {
+  hasher_add_digest(&scratch->graph, summary->graph);
+  hasher_add_ids(&scratch->graph, &scratch->id_numbers, summary->ids, summary->id_count);
+  hasher_add_digest(&scratch->order, summary->order);
+  hasher_add_digest(&scratch->order, summary->callee_order);
+}
+
+// They are hashed as a sum. Only numbering their ids, or printing them, needs them in an order.
 static void add_uncalled(Canon *canon) {
-  VECTOR(Uncalled) uncalled = {0};
+  CanonScratch *scratch = canon->scratch;
+  VECTOR(Uncalled) ordered = {0};
+  Digest graphs = {0}, schedules = {0};
   for (uint32_t i = 0; i < canon->summaries.count; i++) {
     const ComputationSummary *summary = &canon->summaries.items[i];
     if (summary->called || i == canon->module->entry)
       continue;
     Digest graph = summary->graph;
     for (uint32_t k = 0; k < summary->id_count; k++)
-      graph = digest_with(graph, id_number(&canon->scratch->id_numbers, summary->ids[k]));
-    VECTOR_PUSH(uncalled, (Uncalled){graph, digest_pair(summary->order, summary->callee_order), i});
+      graph = digest_with(graph, id_number(&scratch->id_numbers, summary->ids[k]));
+    Digest schedule = digest_pair(digest_sum(graph, summary->order), summary->callee_order);
+    graphs = digest_sum(graphs, graph);
+    schedules = digest_sum(schedules, schedule);
+    if (summary->id_count || canon->keeps_forms)
+      VECTOR_PUSH(ordered, (Uncalled){graph, schedule, i});
   }
-  VECTOR_SORT(uncalled, compare_uncalled);
-  for (size_t i = 0; i < uncalled.count; i++)
-    add_root(canon, uncalled.items[i].index);
-  VECTOR_FREE(uncalled);
+  hasher_add_digest(&scratch->graph, graphs);
+  hasher_add_digest(&scratch->order, schedules);
+  VECTOR_SORT(ordered, compare_uncalled);
+  for (size_t i = 0; i < ordered.count; i++) {
+    const ComputationSummary *summary = &canon->summaries.items[ordered.items[i].index];
+    VECTOR_PUSH(canon->roots, ordered.items[i].index);
+    if (summary->id_count)
+      hash_root(scratch, summary);
+  }
+  VECTOR_FREE(ordered);
 }
 
 void canon_finish(Canon *canon) {
   CanonScratch *scratch = canon->scratch;
   Field header = canon_header_fields(canon, &scratch->arena);
   hasher_add_fields(&scratch->graph, scratch, &header);
-  add_root(canon, canon->module->entry);
+  VECTOR_PUSH(canon->roots, canon->module->entry);
+  hash_root(scratch, &canon->summaries.items[canon->module->entry]);
   add_uncalled(canon);
   canon->digest.graph = hasher_finish(&scratch->graph);
   canon->digest.whole = digest_pair(canon->digest.graph, hasher_finish(&scratch->order));

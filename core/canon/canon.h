@@ -45,7 +45,7 @@ typedef struct {
   bool implied_layout;
   // Once it is finished:
   ModuleDigest digest;
-  IndexVector roots;          // the entry, then the computations that nothing calls, in canonical order
+  IndexVector roots;          // with the graph kept: the entry, then what nothing calls, in canonical order
   const uint32_t *id_numbers; // by id: its place in the whole module's order of first use
   Arena arena;
   CanonScratch *scratch;

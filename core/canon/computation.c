@@ -151,11 +151,8 @@ static void keep_form(Canon *canon) {
   VECTOR_PUSH(canon->forms, form);
 }
 
-void canon_add(Canon *canon, const Computation *computation) {
+ComputationSummary summary_of(Canon *canon, const Computation *computation) {
   CanonScratch *scratch = canon->scratch;
-  arena_reset(&scratch->arena);
-  VECTOR_RESIZE(scratch->own, computation->instruction_count);
-  rule_run_digest(canon->run, computation, scratch->own.items, &scratch->id_uses);
   VECTOR_RESIZE(scratch->id_use_ends, computation->instruction_count);
   memset(scratch->id_use_ends.items, 0, computation->instruction_count * sizeof(uint32_t));
   for (uint32_t i = 0; i < scratch->id_uses.count; i++)
@@ -172,9 +169,7 @@ void canon_add(Canon *canon, const Computation *computation) {
     summary.id_count = (uint32_t)ids->count;
     id_numbers_clear(&scratch->id_numbers);
   }
-  VECTOR_PUSH(canon->summaries, summary);
   if (canon->keeps_forms)
     keep_form(canon);
-  if (computation->marked_entry)
-    canon->implied_layout = entry_layout_is_implied(canon->module, computation, &scratch->arena);
+  return summary;
 }

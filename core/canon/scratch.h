@@ -9,8 +9,17 @@ typedef struct {
   IndexVector ids;    // by number
 } IdNumbers;
 
+// What the last computation of a pattern came to.
+typedef struct {
+  ComputationSummary summary;
+  Digest circumstances; // zero when there is none
+  bool plain;           // as rule_run_digest() says
+} KnownSummary;
+
 struct CanonScratch {
-  RuleMemory *rule_memory; // of streamed modules
+  RuleMemory *rule_memory;    // of streamed modules
+  VECTOR(KnownSummary) known; // by pattern
+  Arena known_ids;
   Walk walk;
   VECTOR(Digest) own;
   IdUseVector id_uses;
@@ -29,4 +38,6 @@ void id_numbers_clear(IdNumbers *numbers);
 // Hashes the fields of a computation or of the header, with their ids.
 void hasher_add_fields(Hasher *hasher, CanonScratch *scratch, const Field *fields);
 
+// Takes the instructions' own digests and ids from the scratch memory.
+ComputationSummary summary_of(Canon *canon, const Computation *computation);
 bool entry_layout_is_implied(const Module *module, const Computation *entry, Arena *arena);

@@ -55,6 +55,10 @@ typedef struct {
   bool cut;                   // a partial read ended inside it, so its root is only its last instruction
   AttributeList attributes;   // execution_thread
   const Shape *stated_result; // in its signature; NULL without one
+  // A streamed computation may be a new pattern, numbered from 0, or repeat one: it then has the same
+  // instructions in the same order, but for their names and which computations they call.
+  uint32_t pattern; // NO_INDEX for neither
+  bool repeats;
   const char *names;
   const uint32_t *links;
   const Attribute *const *attribute_pool;

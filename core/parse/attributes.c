@@ -34,7 +34,7 @@ static const struct {
 static Key *add_key(Parser *parser, Span name, uint64_t hash) {
   Arena *arena = parser->pool;
   Key *key = ARENA_NEW(arena, Key, 1);
-  *key = (Key){.name = arena_copy_span(arena, name), .id = (uint32_t)parser->keys.count};
+  *key = (Key){.call.calls = true, .name = arena_copy_span(arena, name), .id = (uint32_t)parser->keys.count};
   key->bit = (uint64_t)1 << (key->id < KEY_BITS ? key->id : KEY_BITS - 1);
   // Rules know the instruction's own name and shape by these words, and must not take an attribute for them.
   key->field = span_is(name, "name")    ? SPAN("attribute:name")
@@ -50,7 +50,7 @@ static Key *add_key(Parser *parser, Span name, uint64_t hash) {
   return key;
 }
 
-static inline Key *key_in_window(Parser *parser, Span name) {
+Key *key_in_window(Parser *parser, Span name) {
   uint64_t hash = hash_text(name);
   Key *key = memo_table_find(&parser->keys, hash, name);
   return key ? key : add_key(parser, name, hash);
@@ -87,6 +87,7 @@ static const Attribute *add_clause(Parser *parser, const Key *key, Span spelling
   Span kept = {memcpy(clause->text, spelling.data, spelling.size), spelling.size};
   clause->text[spelling.size] = '\0';
   clause->key_bit = key->bit;
+  clause->size = spelling.size;
   clause->attribute = (Attribute){
       .key = key->field,
       .value = memchr(value.data, '\r', value.size) ? copy_without_carriage_returns(parser->pool, value)
@@ -95,6 +96,7 @@ static const Attribute *add_clause(Parser *parser, const Key *key, Span spelling
       .key_id = key->id,
       .elided = key->form == VALUE_LITERAL && memmem(value.data, value.size, "...", 3),
   };
+  parser->knows_elided |= clause->attribute.elided;
   memo_table_add(&parser->attributes, hash, kept, clause);
   return &clause->attribute;
 }
@@ -200,10 +202,10 @@ uint32_t parse_attribute(Parser *parser, size_t list) {
   if (key->form == VALUE_CONTROLS)
     return parse_control_predecessors(parser);
   if (key->form == VALUE_CALLEES && scanner_peek(scanner) == '{' &&
-      !span_ends_with(key->name, "computations")) {
+      !key_takes_list(key)) {
     // Hand-written text may have a body in place of a computation's name.
     uint32_t callee = parse_inline_computation(parser);
-    builder_push_attribute(parser->builder, attribute_of_callee(parser, key, SPAN("{...}"), callee));
+    builder_push_attribute(parser->builder, attribute_of_callees(parser, key, SPAN("{...}"), &callee, 1));
     return 0;
   }
   Place place = scanner->here;

@@ -31,8 +31,9 @@ void builder_open(Parser *parser, Span name, uint32_t line) {
   Builder *builder = parser->builder = *slot = *slot ? *slot : memory_zeroed(1, sizeof **slot);
   builder->name.count = builder->instructions.count = builder->names.count = builder->links.count = 0;
   builder->attributes.count = builder->settled_attributes = builder->pending_links.count = 0;
-  builder->shorthands.count = 0;
-  builder->marked_entry = builder->has_async = false;
+  builder->shorthands.count = builder->repeated = 0;
+  builder->pattern = NULL;
+  builder->marked_entry = builder->has_async = builder->is_unusual = false;
   builder->implied = name.data == NULL;
   builder->result = NULL;
   builder->root = NO_INDEX;
@@ -59,19 +60,24 @@ void builder_free(Builder *builder) {
   VECTOR_FREE(builder->attributes);
   VECTOR_FREE(builder->pending_links);
   VECTOR_FREE(builder->shorthands);
+  VECTOR_FREE(builder->heads);
+  VECTOR_FREE(builder->name_starts);
   free(builder);
+}
+
+void builder_refuse_name(Parser *parser, const Instruction *instruction, Span name) {
+  fail("%s:%u:%u: the name '%.*s' is already taken in this computation", parser->scanner.name,
+       instruction->line, instruction->column, SPAN_FORMAT(span_clip(name, 200)));
 }
 
 static void define_instruction_name(Parser *parser, const Instruction *instruction, Span name) {
   Builder *builder = parser->builder;
-  const char *file = parser->scanner.name;
   if (builder->instructions.count == MAX_NAMES)
-    fail("%s:%u:%u: past the limit of %d instructions in a computation", file, instruction->line,
-         instruction->column, MAX_NAMES);
+    fail("%s:%u:%u: past the limit of %d instructions in a computation", parser->scanner.name,
+         instruction->line, instruction->column, MAX_NAMES);
   name_table_reserve(&builder->name_table);
   if (!name_table_add(&builder->name_table, hash_text(name)))
-    fail("%s:%u:%u: the name '%.*s' is already taken in this computation", file, instruction->line,
-         instruction->column, SPAN_FORMAT(span_clip(name, 200)));
+    builder_refuse_name(parser, instruction, name);
   text_append(&builder->names, name);
   VECTOR_PUSH(builder->names, '\0');
 }
@@ -84,10 +90,8 @@ static void settle_attributes(Parser *parser, Instruction *instruction) {
          instruction->column, MAX_ATTRIBUTES);
   instruction->first_attribute = (uint32_t)first;
   instruction->attribute_count = (uint8_t)count;
-  for (size_t i = first; i < first + count; i++) {
+  for (size_t i = first; i < first + count; i++)
     instruction->calls |= builder->attributes.items[i]->calls;
-    parser->module->elided_count += builder->attributes.items[i]->elided;
-  }
   builder->settled_attributes = first + count;
 }
 
@@ -100,6 +104,7 @@ static Span made_up_name(Parser *parser, size_t number) {
 uint32_t builder_add(Parser *parser, const Instruction *instruction, Span name) {
   Builder *builder = parser->builder;
   Instruction added = *instruction;
+  builder->is_unusual = true;
   added.name_offset = (uint32_t)builder->names.count;
   added.first_link = (uint32_t)builder->links.count;
   settle_attributes(parser, &added);
@@ -143,6 +148,13 @@ uint32_t builder_add_parameter(Parser *parser, Instruction like, uint32_t number
                            name);
 }
 
+void builder_drop_unfinished(Builder *builder) {
+  const Instruction *last = builder->instructions.count ? &VECTOR_LAST(builder->instructions) : NULL;
+  builder->links.count = last ? (size_t)last->first_link + last->operand_count + last->control_count : 0;
+  builder->attributes.count = builder->settled_attributes;
+  builder->pending_links.count = 0;
+}
+
 Computation builder_view(const Builder *builder) {
   uint32_t count = (uint32_t)builder->instructions.count;
   return (Computation){
@@ -154,6 +166,7 @@ Computation builder_view(const Builder *builder) {
       .marked_entry = builder->marked_entry,
       .implied = builder->implied,
       .stated_result = builder->result,
+      .pattern = NO_INDEX,
       .names = builder->names.items,
       .links = builder->links.items,
       .attribute_pool = builder->attributes.items,
@@ -199,6 +212,16 @@ static void define_name(Parser *parser, Builder *builder) {
     fail("%s:%u:1: there already is a computation '%.200s'", parser->scanner.name, builder->line, name);
 }
 
+static size_t count_elided(const Computation *computation) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < computation->instruction_count; i++) {
+    AttributeList attributes = instruction_attributes(computation, &computation->instructions[i]);
+    for (uint32_t k = 0; k < attributes.count; k++)
+      count += attributes.items[k]->elided;
+  }
+  return count;
+}
+
 uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut) {
   Module *module = parser->module;
   Builder *builder = parser->builder;
@@ -211,13 +234,16 @@ uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut) {
   computation.cut = cut;
   VECTOR_PUSH(parser->root_opcodes, instruction_opcode(&computation.instructions[computation.root]));
   module->instruction_count += computation.instruction_count;
+  module->elided_count += parser->knows_elided ? count_elided(&computation) : 0;
   module->entry = computation.marked_entry || !module->has_entry ? computation.index : module->entry;
   module->has_entry |= computation.marked_entry;
   module->attribute_count = parser->attribute_count;
-  if (parser->options.stream)
+  if (parser->options.stream) {
+    pattern_settle(parser, &computation);
     parser->options.stream(parser->options.context, &computation);
-  else
+  } else {
     keep(module, builder, computation);
+  }
   parser->builder = --parser->builder_depth ? parser->builders[parser->builder_depth - 1] : NULL;
   return computation.index;
 }

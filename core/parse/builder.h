@@ -12,6 +12,9 @@ uint32_t builder_add_implied(Parser *parser, Instruction instruction, Span name)
 uint32_t builder_add_aside(Parser *parser, Instruction instruction, const Attribute *attribute, Span name);
 // Takes its shape and place from `like`.
 uint32_t builder_add_parameter(Parser *parser, Instruction like, uint32_t number, Span name);
+// Forgets what has been read since the last whole instruction.
+void builder_drop_unfinished(Builder *builder);
+_Noreturn void builder_refuse_name(Parser *parser, const Instruction *instruction, Span name);
 // Hands the computation to the module, and gives its index.
 uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut);
 void builder_free(Builder *builder);

@@ -109,6 +109,7 @@ static void parse_opening(Parser *parser) {
   builder_open(parser, name, place.line);
   parser->builder->marked_entry = marked_entry;
   parser->builder->result = result;
+  parser->builder->pattern = parser->options.stream ? pattern_expected(parser) : NULL;
   parser->phase = IN_COMPUTATION;
 }
 
@@ -133,12 +134,20 @@ uint32_t parse_inline_computation(Parser *parser) {
   return builder_close(parser, (AttributeList){0}, false);
 }
 
+static void take_shortcuts(Parser *parser) {
+  const Builder *builder = parser->builder;
+  if (builder->pattern && builder->repeated == builder->instructions.count)
+    parse_repeated_instructions(parser);
+  if (*parser->scanner.here.at != '}')
+    parse_usual_instructions(parser);
+}
+
 // body: instruction+ '}' (',' key '=' value)*
 static void parse_body(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   for (;; scanner_commit(scanner)) {
     if (scanner_peek(scanner) != '}' && parser->takes_shortcuts)
-      parse_usual_instructions(parser);
+      take_shortcuts(parser);
     if (scanner_take(scanner, '}'))
       break;
     parse_instruction(parser);
@@ -151,11 +160,8 @@ static void parse_body(Parser *parser) {
 }
 
 static void drop_unfinished_instruction(Parser *parser) {
-  Builder *builder = parser->builder;
-  if (builder) {
-    builder->attributes.count = builder->settled_attributes;
-    builder->pending_links.count = 0;
-  }
+  if (parser->builder)
+    builder_drop_unfinished(parser->builder);
 }
 
 // module: [header] computation+

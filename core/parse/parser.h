@@ -21,6 +21,7 @@ typedef enum {
 enum { KEY_BITS = 64 };
 
 typedef struct {
+  Attribute call;   // in a pattern, stands for any with this key that names computations
   Span name, field; // as written, and as rules know it
   uint32_t id;
   uint32_t calling_id; // the id that all its attributes share, when they name computations
@@ -30,6 +31,11 @@ typedef struct {
   size_t last_list; // the attribute list that the grammar last saw it in
   uint64_t bit;     // for the shortcuts; late keys share one
 } Key;
+
+// After any other key that names computations, a brace opens a body.
+static inline bool key_takes_list(const Key *key) {
+  return span_ends_with(key->name, "computations");
+}
 
 typedef struct {
   uint16_t id;
@@ -50,6 +56,41 @@ typedef struct {
   uint32_t *callee;
 } Shorthand;
 
+// An instruction's shape and opcode.
+typedef struct {
+  const Shape *shape;
+  const Key *content; // of a constant or a parameter
+  uint32_t size;
+  uint16_t opcode_id;
+  char text[];
+} Head;
+
+// An instruction of a pattern.
+typedef struct {
+  const Head *head;
+  uint32_t operand_count;
+  uint8_t attribute_count;
+  bool calls;
+} PatternLine;
+
+// A computation without its names and callees, which a later one may repeat (see patterns.c).
+typedef struct {
+  uint32_t line_count, link_count, attribute_count;
+  uint32_t root;       // NO_INDEX unless it is marked
+  const Shape *result; // from the signature
+  const PatternLine *lines;
+  const uint32_t *links;
+  const Attribute *const *attributes; // each starts a Clause, or a Key if it calls
+} Pattern;
+
+typedef struct {
+  VECTOR(Pattern) all;
+  Arena arena;
+  IndexVector by_computation; // of this module so far, and then of the one before
+  DigestMap by_result;        // the latest
+  bool stale;                 // what their attributes mean is no longer known
+} Patterns;
+
 // The computation being read.
 typedef struct {
   Text name;
@@ -68,21 +109,19 @@ typedef struct {
   VECTOR(Shorthand) shorthands;
   bool has_async;
   uint32_t next_callee; // the computation after the latest that it calls
-} Builder;
 
-// An instruction's shape and opcode.
-typedef struct {
-  const Shape *shape;
-  const Key *content; // of a constant or a parameter
-  uint32_t size;
-  uint16_t opcode_id;
-  char text[];
-} Head;
+  bool is_unusual;            // it has a line that no pattern can hold
+  VECTOR(const Head *) heads; // by instruction, unless it is unusual
+  const Pattern *pattern;     // the one that it may repeat
+  size_t repeated;            // how many of its first lines do
+  IndexVector name_starts;    // theirs, and the next one's
+} Builder;
 
 // An attribute that means the same wherever it stands.
 typedef struct {
   Attribute attribute;
   uint64_t key_bit;
+  size_t size;
   char text[];
 } Clause;
 
@@ -119,7 +158,9 @@ struct Parser {
   AttributeVector parameter_numbers; // by number; NULL where it is not known
   NameTable plain_words;             // in those attributes, and so far not the names of computations
   Key *literal_key, *parameter_key;
+  bool knows_elided; // some attribute is an elided literal
   SkippedGroup skipped;
+  Patterns patterns;
   uint32_t attribute_count;
   const void *served; // the `vocabulary` of the options, while another module can use all this
 
@@ -134,6 +175,13 @@ void vocabulary_start_module(Parser *parser);
 void vocabulary_end_computation(Parser *parser);
 void vocabulary_end_module(Parser *parser);
 void vocabulary_free(Parser *parser);
+
+// patterns.c
+// A guess for the computation that has just been opened; NULL without one.
+const Pattern *pattern_expected(Parser *parser);
+// Gives the builder's finished computation its `pattern` and `repeats`.
+void pattern_settle(Parser *parser, Computation *computation);
+void patterns_free(Patterns *patterns);
 
 // shape_syntax.c
 // On failure, gives NULL and what was expected where `rest` then starts. With a parser, the text is in its
@@ -154,6 +202,8 @@ const Shape *shape_remember(Parser *parser, Span spelling, const Shape *shape);
 
 // attributes.c
 Key *key_named(Parser *parser, Span name);
+// The same, for a name that is padded.
+Key *key_in_window(Parser *parser, Span name);
 // The one attribute with this key and value, for those that are not spelt `key=value`. The value must be
 // padded.
 const Attribute *attribute_of_content(Parser *parser, const Key *key, Span value);
@@ -171,8 +221,8 @@ uint32_t parse_attribute(Parser *parser, size_t list);
 void parse_loose_attributes(Parser *parser);
 
 // references.c
-// One that names a single computation.
-const Attribute *attribute_of_callee(Parser *parser, const Key *key, Span name, uint32_t callee);
+const Attribute *attribute_of_callees(Parser *parser, const Key *key, Span value, const uint32_t *callees,
+                                      size_t count);
 // False when the value is sure to be text, until a computation that it could name is defined.
 bool may_hold_references(Parser *parser, const Key *key, Span value);
 // Adds the attribute to the instruction that is being read. Gives the count of control predecessors.
@@ -187,6 +237,10 @@ uint32_t parse_control_predecessors(Parser *parser);
 // shortcuts/lines.c
 // Reads and commits instructions for as long as they are in the form that XLA prints.
 void parse_usual_instructions(Parser *parser);
+
+// shortcuts/repeats.c
+// Likewise, for as long as they are those of the builder's pattern. All so far must have been.
+void parse_repeated_instructions(Parser *parser);
 
 // builder.c
 // A copy of text from outside the window, padded as the window is. It lasts until the next call.

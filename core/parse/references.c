@@ -24,7 +24,7 @@ static Span resolve_names(const NameTable *table, Span rest, IndexVector *found)
   return value_at_end(&rest) ? (Span){0} : rest;
 }
 
-static const Attribute *calling_attribute(Parser *parser, const Key *key, Span value, const uint32_t *callees,
+const Attribute *attribute_of_callees(Parser *parser, const Key *key, Span value, const uint32_t *callees,
                                           size_t count) {
   Attribute *attribute =
       arena_take(parser->call_pool, sizeof *attribute + count * sizeof *callees + value.size + 1);
@@ -41,11 +41,6 @@ static const Attribute *calling_attribute(Parser *parser, const Key *key, Span v
                            .calls = true,
                            .callees = kept};
   return attribute;
-}
-
-__attribute__((flatten)) const Attribute *attribute_of_callee(Parser *parser, const Key *key, Span name,
-                                                              uint32_t callee) {
-  return calling_attribute(parser, key, name, &callee, 1);
 }
 
 static bool may_name_instructions(Span value) {
@@ -80,6 +75,7 @@ void note_computation_name(Parser *parser, uint64_t hash) {
   if (parser->plain_words.hashes.count && name_table_find(&parser->plain_words, hash) != NO_INDEX) {
     memo_table_clear(&parser->attributes);
     name_table_clear(&parser->plain_words);
+    parser->patterns.stale = true;
   }
 }
 
@@ -123,7 +119,7 @@ uint32_t add_references(Parser *parser, const Key *key, Span value, Place place)
       builder_push_attribute(builder, attribute_new(parser, parser->pool, key, value));
     return 0;
   }
-  const Attribute *attribute = calling_attribute(parser, key, value, named->items, named->count);
+  const Attribute *attribute = attribute_of_callees(parser, key, value, named->items, named->count);
   builder_push_attribute(builder, attribute);
   // XLA's names have a `%` or a number. A plain word may only happen to be a computation's name too.
   if (key->form == VALUE_PLAIN && !strpbrk(attribute->value.data, "%."))

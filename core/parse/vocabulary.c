@@ -14,6 +14,8 @@ static void forget(Parser *parser) {
   memo_table_clear(&parser->keys);
   memo_table_clear(&parser->heads);
   name_table_clear(&parser->plain_words);
+  parser->patterns.stale = true;
+  parser->knows_elided = false;
   parser->parameter_numbers.count = 0;
   parser->skipped = (SkippedGroup){.bytes = 1}; // which no comma matches
   parser->attribute_count = 0;
@@ -56,4 +58,5 @@ void vocabulary_free(Parser *parser) {
   memo_table_free(&parser->heads);
   name_table_free(&parser->plain_words);
   VECTOR_FREE(parser->parameter_numbers);
+  patterns_free(&parser->patterns);
 }

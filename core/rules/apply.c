@@ -149,8 +149,12 @@ Field rule_run_instruction_fields(RuleRun *run, Arena *arena, const Computation 
   return finish(&fields, attributes, NULL);
 }
 
+bool rule_run_ignores_computation(const RuleRun *run, const Computation *computation) {
+  return run->drops_computation_names && computation->attributes.count == 0;
+}
+
 Field rule_run_computation_fields(RuleRun *run, Arena *arena, const Computation *computation) {
-  if (run->drops_computation_names && computation->attributes.count == 0)
+  if (rule_run_ignores_computation(run, computation))
     return (Field){.kind = FIELD_GROUP};
   Fields fields = fields_for(run, arena, (Subject){run->module, computation, NULL},
                              (size_t)computation->attributes.count + 1);

@@ -27,6 +27,8 @@ Field rule_run_instruction_fields(RuleRun *run, Arena *arena, const Computation 
 // Likewise `name` and each attribute of a computation, and of the header.
 Field rule_run_computation_fields(RuleRun *run, Arena *arena, const Computation *computation);
 Field rule_run_header_fields(RuleRun *run, Arena *arena, const Attribute *left_out);
+// True when the computation is sure to have no fields.
+bool rule_run_ignores_computation(const RuleRun *run, const Computation *computation);
 
 // One place where an instruction holds a renumbered value.
 typedef struct {
@@ -38,7 +40,8 @@ typedef VECTOR(IdUse) IdUseVector;
 
 // For each instruction, a digest of its opcode and of the fields above; and its ids, ordered by field.
 // Call it once for each computation, in the module's order: it also counts what masks hide.
-void rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, IdUseVector *uses);
+// Gives whether they are plain: like instructions have these digests anywhere, and need no such call.
+bool rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, IdUseVector *uses);
 
 // Adds the ids in a tree, in order.
 void field_collect_ids(const Field *field, IndexVector *ids);

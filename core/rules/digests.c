@@ -251,15 +251,20 @@ __attribute__((noinline)) static Digest digest_instruction(RuleRun *run, const C
   return digest;
 }
 
-static void digest_instructions(RuleRun *run, const Computation *computation, Digest *own,
+static bool digest_instructions(RuleRun *run, const Computation *computation, Digest *own,
                                 IdUseVector *uses) {
   uses->count = 0;
   const Computation copy = *computation; // which no store in the loop can change
   const Digest *plain_opcodes = run->memory->plain_opcodes.items;
   const AttributeMemo *memos = run->memory->memos.items;
-  for (uint32_t i = 0; i < copy.instruction_count; i++)
-    if (!sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &own[i]))
-      own[i] = digest_instruction(run, computation, i, uses);
+  bool plain = true;
+  for (uint32_t i = 0; i < copy.instruction_count; i++) {
+    if (sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &own[i]))
+      continue;
+    own[i] = digest_instruction(run, computation, i, uses);
+    plain = plain && sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &(Digest){0});
+  }
+  return plain;
 }
 
 static void count_unseen(RuleRun *run) {
@@ -268,7 +273,7 @@ static void count_unseen(RuleRun *run) {
   run->unseen.count = 0;
 }
 
-void rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, IdUseVector *uses) {
+bool rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, IdUseVector *uses) {
   if (!run->memory->name_plan.ready) {
     run->memory->name_plan = make_plan(run, SPAN("name"));
     run->memory->shape_plan = make_plan(run, SPAN("shape"));
@@ -282,13 +287,14 @@ void rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, 
   count_unseen(run);
   size_t id_count = run->entries.count;
   run->missed_known = false;
-  digest_instructions(run, computation, own, uses);
+  bool plain = digest_instructions(run, computation, own, uses);
   // A value that was not known at its turn may have entered its pool further down.
   if (run->missed_known && run->entries.count > id_count) {
     run->unseen.count = 0;
     digest_instructions(run, computation, own, uses);
   }
   count_unseen(run);
+  return plain;
 }
 
 RuleMemory *rule_memory_new(void) {

@@ -15,7 +15,8 @@ end
 
 -- Gives the summary of `second`, which must be the same after `first` as alone.
 local function summary_after(bindings, first, second)
-  local rules = hlo.compile_rules({ { path = { "name" }, drop = true }, table.unpack(bindings) })
+  local names = { { path = { "name" }, drop = true }, { path = { "computation", "name" }, drop = true } }
+  local rules = hlo.compile_rules(table.move(bindings, 1, #bindings, #names + 1, names))
   local alone = hlo.summarize(rules, { second })[1]
   assert(shown(hlo.summarize(rules, { first, second })[2]) == shown(alone))
   return alone

@@ -10,7 +10,7 @@
 #include "parse/parser.h"
 
 static const char *const seeds[] = {"tests/fuzz/seeds/hlo/loop.hlo", "tests/fuzz/seeds/hlo/shorthand.hlo",
-                                    "tests/fuzz/seeds/hlo/printed.hlo"};
+                                    "tests/fuzz/seeds/hlo/printed.hlo", "tests/fuzz/seeds/hlo/repeats.hlo"};
 
 static Text read_seed(const char *path) {
   Text text = {0};

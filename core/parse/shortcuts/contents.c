@@ -16,7 +16,7 @@ HOT_INLINE const Attribute *parameter_number(Parser *parser, Span digits) {
   while (known->count <= number)
     VECTOR_PUSH(*known, NULL);
   if (!known->items[number])
-    known->items[number] = attribute_new(parser, parser->pool, parser->parameter_key, digits);
+    known->items[number] = attribute_of_content(parser, parser->parameter_key, digits);
   return known->items[number];
 }
 
@@ -32,9 +32,11 @@ const char *take_content(Parser *parser, const char *at, const Key *key) {
     point_at(parser, at - 1);
     attribute = parse_content(parser, key);
     end = place_reached(parser);
+    // A pattern expects the value to be all that is between the parentheses.
+    parser->builder->is_unusual |= parser->scanner.here.at != at + attribute->value.size + 1;
   } else {
     end++;
   }
   add_attribute(parser->builder, attribute);
-  return attribute->elided ? NULL : end;
+  return end;
 }

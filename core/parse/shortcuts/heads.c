@@ -1,10 +1,11 @@
 // A line's shape and opcode, when they are not found at once.
 #include "parse/shortcuts/pieces.h"
 
-// NULL unless the grammar has read this opcode.
+// NULL for an opcode that only the grammar can place.
 static const Head *learn_head(Parser *parser, const char *at, const char *blank, const char *open) {
-  const SpelledOpcode *opcode = look_up(&parser->opcodes, blank + 1, open);
-  if (!opcode || is_generic_async(opcode->id))
+  const SpelledOpcode *spelled = look_up(&parser->opcodes, blank + 1, open);
+  uint16_t opcode_id = spelled ? spelled->id : opcode_named(span_between(blank + 1, open));
+  if ((!spelled && opcode_id == OP_UNKNOWN) || is_generic_async(opcode_id))
     return NULL;
   const Shape *shape = shape_spelt(parser, span_between(at, blank));
   if (!shape)
@@ -12,11 +13,11 @@ static const Head *learn_head(Parser *parser, const char *at, const char *blank,
   Span text = span_between(at, open);
   Head *head = arena_take(parser->pool, sizeof *head + text.size);
   head->shape = shape;
-  head->content = opcode->id == OP_CONSTANT    ? parser->literal_key
-                  : opcode->id == OP_PARAMETER ? parser->parameter_key
+  head->content = opcode_id == OP_CONSTANT    ? parser->literal_key
+                  : opcode_id == OP_PARAMETER ? parser->parameter_key
                                                : NULL;
   head->size = (uint32_t)text.size;
-  head->opcode_id = opcode->id;
+  head->opcode_id = opcode_id;
   memo_table_add(&parser->heads, hash_text(text), (Span){memcpy(head->text, at, text.size), text.size}, head);
   return head;
 }

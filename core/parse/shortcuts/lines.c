@@ -32,7 +32,7 @@ HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char
   for (uint64_t keys = 0; *at == ',';) {
     uint64_t key_bit = 0;
     const char *end = NULL;
-    if (!(simd_differences(at, parser->skipped.text) & parser->skipped.bytes)) {
+    if (starts_skipped_group(parser, at)) {
       key_bit = parser->skipped.key_bit;
       end = flat_group_end(at + parser->skipped.size);
     } else if (UNLIKELY(at[1] != ' ')) {
@@ -40,7 +40,7 @@ HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char
     } else {
       const char *guess = simd_find(at + 2, clause_ends);
       const Clause *clause = UNLIKELY(*guess == '%') ? NULL : look_up(&parser->attributes, at + 2, guess);
-      if (LIKELY(clause && !clause->attribute.elided)) {
+      if (LIKELY(clause)) {
         key_bit = clause->key_bit;
         end = guess;
         add_attribute(builder, &clause->attribute);
@@ -87,6 +87,7 @@ HOT_INLINE size_t make_room(Builder *builder) {
   VECTOR_RESERVE(builder->links, (size_t)LINES_AHEAD * NEAR_OPERANDS);
   VECTOR_RESERVE(builder->attributes, (size_t)LINES_AHEAD * LINE_ATTRIBUTES);
   VECTOR_RESERVE(builder->instructions, LINES_AHEAD);
+  VECTOR_RESIZE(builder->heads, builder->instructions.count + LINES_AHEAD);
   name_table_reserve(&builder->name_table);
   size_t end = builder->instructions.count + LINES_AHEAD, most = name_table_capacity(&builder->name_table);
   end = end < most ? end : most;
@@ -103,6 +104,7 @@ HOT_INLINE const char *take_operation(Parser *parser, Builder *builder, const ch
       return NULL;
     open = at + head->size;
   }
+  builder->heads.items[builder->instructions.count] = head;
   instruction->shape = head->shape;
   instruction->opcode_id = head->opcode_id;
   // The text is asked first: it is there sooner than the head, and this branch is hard to predict.
@@ -126,19 +128,10 @@ HOT_INLINE void store_name(Builder *builder, Span name) {
 // Commits the line too.
 HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const char *start) {
   bool is_root = false;
-  const char *at = start + 1;
-  if (UNLIKELY(*start != '%')) {
-    is_root = memcmp(start, "ROOT ", 5) == 0;
-    start += is_root ? 5 : 0;
-    at = start + (*start == '%');
-    if (is_root && builder->root != NO_INDEX)
-      return NULL;
-  }
-  const char *open = head_end(at);
-  Span name = span_between(at, simd_name_end(at));
-  if (UNLIKELY(!is_name_start(*at)) || UNLIKELY(memcmp(span_end(name), " =", 2) != 0) ||
-      UNLIKELY(span_end(name)[2] != ' '))
+  Span name = take_own_name(start, &is_root);
+  if (UNLIKELY(!name.data || (is_root && builder->root != NO_INDEX)))
     return NULL;
+  const char *open = head_end(name.data);
   uint64_t name_hash = hash_text(name);
   __builtin_prefetch(name_bucket(&builder->name_table, name_hash));
 
@@ -146,14 +139,14 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
   Instruction *instruction = next_instruction(builder);
   instruction->control_count = 0;
   instruction->line = place->line;
-  instruction->column = (uint16_t)(start - place->line_start + 1);
+  instruction->column = (uint16_t)(start - place->line_start + (is_root ? ROOT_SIZE : 0) + 1);
   instruction->implied = instruction->calls = false;
   instruction->name_offset = (uint32_t)builder->names.count;
   instruction->first_link = (uint32_t)builder->links.count;
   instruction->first_attribute = (uint32_t)builder->attributes.count;
   store_name(builder, name);
 
-  at = take_operation(parser, builder, span_end(name) + 3, open, instruction);
+  const char *at = take_operation(parser, builder, span_end(name) + 3, open, instruction);
   instruction->operand_count = (uint32_t)builder->links.count - instruction->first_link;
   at = LIKELY(at) ? take_clauses(parser, builder, at) : NULL;
   Place next = {at, place->line_start, place->line};
@@ -180,6 +173,7 @@ __attribute__((flatten)) void parse_usual_instructions(Parser *parser) {
     if (UNLIKELY(builder->instructions.count >= room_end) &&
         (room_end = make_room(builder)) == builder->instructions.count)
       break;
-  builder->attributes.count = builder->settled_attributes;
+  if (!at)
+    builder_drop_unfinished(builder);
   parser->scanner.here = parser->scanner.committed;
 }

@@ -9,8 +9,7 @@
 // step finds.
 enum { LINES_AHEAD = 32, NEAR_OPERANDS = DOUBLE_STRIDE / 4 + 1, LINE_ATTRIBUTES = KEY_BITS + 2 };
 
-// A line is written after the builder's last items, where room has been made. What a line that is given up
-// leaves of its name and links does no harm there.
+// A line is written after the builder's last items, where room has been made.
 HOT_INLINE Instruction *next_instruction(Builder *builder) {
   return &builder->instructions.items[builder->instructions.count];
 }
@@ -31,6 +30,26 @@ HOT_INLINE void add_attribute(Builder *builder, const Attribute *attribute) {
 HOT_INLINE void *look_up(const MemoTable *table, const char *start, const char *end) {
   Span text = span_between(start, end);
   return memo_table_find(table, hash_text(text), text);
+}
+
+enum { INDENT = 2, ROOT_SIZE = sizeof "ROOT " - 1 };
+
+// The name in `ROOT %name = `. Its data is NULL when the line starts otherwise.
+HOT_INLINE Span take_own_name(const char *start, bool *is_root) {
+  const char *at = start + 1;
+  if (UNLIKELY(*start != '%')) {
+    *is_root = memcmp(start, "ROOT ", ROOT_SIZE) == 0;
+    start += *is_root ? ROOT_SIZE : 0;
+    at = start + (*start == '%');
+  }
+  const char *end = simd_name_end(at);
+  if (UNLIKELY(!is_name_start(*at)) || UNLIKELY(memcmp(end, " =", 2) != 0) || UNLIKELY(end[2] != ' '))
+    return (Span){0};
+  return span_between(at, end);
+}
+
+HOT_INLINE bool starts_skipped_group(const Parser *parser, const char *at) {
+  return !(simd_differences(at, parser->skipped.text) & parser->skipped.bytes);
 }
 
 // Puts the scanner at a piece of the line, for one of the grammar's productions.
@@ -55,6 +74,13 @@ const char *take_controls(Builder *builder, const char *at);
 // contents.c
 const char *take_content(Parser *parser, const char *at, const Key *key);
 
+// repeats_add.c
+// Gives the builder its pattern's instructions up to `count`, the first of them at the scanner's line. It has
+// their names, the hashes of those, and their attributes already.
+void add_repeated_instructions(Parser *parser, size_t count);
+
 // clauses.c
+// `at` is at the value of a key that names computations.
+const char *take_callees(Parser *parser, const char *at, const Key *key, const Attribute **attribute);
 // `at` is at the key, which is added to the bits of those that the line has had.
 const char *take_other_clause(Parser *parser, const char *at, uint64_t *keys);
