@@ -20,10 +20,12 @@ static void print_layout(Text *out, const Shape *shape) {
     return;
   text_add(out, "{");
   for (uint32_t i = 0; i < shape->rank; i++) {
-    text_add(out, i ? "," : "");
+    if (i)
+      VECTOR_PUSH(*out, ',');
     text_add_integer(out, shape->minor_to_major[i]);
   }
-  text_add(out, shape->layout_details.size ? ":" : "");
+  if (shape->layout_details.size)
+    text_add(out, ":");
   text_append(out, shape->layout_details);
   text_add(out, "}");
 }
@@ -33,11 +35,13 @@ static void print_array(Text *out, const Shape *shape) {
   text_add(out, "[");
   for (uint32_t i = 0; i < shape->rank; i++) {
     Dimension dimension = shape->dimensions[i];
-    text_add(out, i ? "," : "");
+    if (i)
+      VECTOR_PUSH(*out, ',');
     if (dimension.size == UNBOUNDED_SIZE) {
       text_add(out, "?");
     } else {
-      text_add(out, dimension.dynamic ? "<=" : "");
+      if (dimension.dynamic)
+        text_add(out, "<=");
       text_add_integer(out, dimension.size);
     }
   }

@@ -45,7 +45,8 @@ void input_free(Input *input) {
     close(input->descriptor);
   if (input->format == GZIP)
     inflateEnd(&input->gzip);
-  ZSTD_freeDCtx(input->zstd);
+  if (input->format == ZSTD)
+    ZSTD_freeDCtx(input->zstd);
   free(input->chunk);
   free(input);
 }

@@ -161,7 +161,7 @@ Computation builder_view(const Builder *builder) {
       .name = {builder->name.items, builder->name.count},
       .line = builder->line,
       .instruction_count = count,
-      .root = builder->root == NO_INDEX ? count - 1 : builder->root,
+      .root = builder_root(builder),
       .instructions = builder->instructions.items,
       .marked_entry = builder->marked_entry,
       .implied = builder->implied,

@@ -20,6 +20,10 @@ uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut);
 void builder_free(Builder *builder);
 Computation builder_view(const Builder *builder);
 
+static inline uint32_t builder_root(const Builder *builder) {
+  return builder->root == NO_INDEX ? (uint32_t)builder->instructions.count - 1 : builder->root;
+}
+
 static inline void builder_push_attribute(Builder *builder, const Attribute *attribute) {
   VECTOR_PUSH(builder->attributes, attribute);
 }

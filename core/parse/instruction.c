@@ -20,6 +20,12 @@ static const SpelledOpcode *add_opcode(Parser *parser, Span name, uint64_t hash)
   return opcode;
 }
 
+const SpelledOpcode *opcode_spelt(Parser *parser, Span name) {
+  uint64_t hash = hash_text(name);
+  const SpelledOpcode *opcode = memo_table_find(&parser->opcodes, hash, name);
+  return opcode || opcode_named(name) == OP_UNKNOWN ? opcode : add_opcode(parser, name, hash);
+}
+
 static SpelledOpcode parse_opcode(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   if (scanner_peek(scanner) == '%')
@@ -27,9 +33,8 @@ static SpelledOpcode parse_opcode(Parser *parser) {
   Span name = scanner_name(scanner, "an opcode");
   if (scanner_peek(scanner) != '(')
     scanner_expected(scanner, "'(' after the opcode");
-  uint64_t hash = hash_text(name);
-  const SpelledOpcode *opcode = memo_table_find(&parser->opcodes, hash, name);
-  return opcode ? *opcode : *add_opcode(parser, name, hash);
+  const SpelledOpcode *opcode = opcode_spelt(parser, name);
+  return opcode ? *opcode : *add_opcode(parser, name, hash_text(name));
 }
 
 // '#' integer, after the name of a tuple. All its uses share one get-tuple-element.

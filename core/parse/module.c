@@ -89,10 +89,11 @@ static void parse_opening(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   Module *module = parser->module;
   Place place = scanner->here;
-  if (scanner_take_keyword(scanner, "HloModule"))
+  bool has_words = *place.at != '%';
+  if (has_words && scanner_take_keyword(scanner, "HloModule"))
     scanner_fail(scanner, place, "a second module starts here; a file holds one");
-  bool marked_entry = scanner_take_keyword(scanner, "ENTRY");
-  bool marked_root = scanner_take_keyword(scanner, "ROOT");
+  bool marked_entry = has_words && scanner_take_keyword(scanner, "ENTRY");
+  bool marked_root = has_words && scanner_take_keyword(scanner, "ROOT");
   Span name = scanner_name(scanner, module->header_line || module->computation_count ? "a computation"
                                                                                      : "'HloModule'");
   scanner->here.at += *scanner->here.at == ':';
@@ -113,11 +114,11 @@ static void parse_opening(Parser *parser) {
   parser->phase = IN_COMPUTATION;
 }
 
-static void check_body(Parser *parser, Place closing) {
+static void check_body(Parser *parser) {
   const Builder *builder = parser->builder;
   if (builder->instructions.count == 0)
-    scanner_fail(&parser->scanner, closing, "the computation has no instructions");
-  const Instruction *root = &builder->instructions.items[builder_view(builder).root];
+    scanner_fail(&parser->scanner, parser->scanner.here, "the computation has no instructions");
+  const Instruction *root = &builder->instructions.items[builder_root(builder)];
   if (builder->result && root->shape->kind != SHAPE_OMITTED &&
       !shape_compatible(builder->result, root->shape))
     fail("%s:%u:%u: the root is %.150s, but the computation's signature says %.150s", parser->scanner.name,
@@ -130,7 +131,7 @@ uint32_t parse_inline_computation(Parser *parser) {
   builder_open(parser, (Span){0}, scanner->here.line);
   for (scanner->here.at++; !scanner_take(scanner, '}');)
     parse_instruction(parser);
-  check_body(parser, scanner->here);
+  check_body(parser);
   return builder_close(parser, (AttributeList){0}, false);
 }
 
@@ -152,7 +153,7 @@ static void parse_body(Parser *parser) {
       break;
     parse_instruction(parser);
   }
-  check_body(parser, scanner->here);
+  check_body(parser);
   parse_loose_attributes(parser);
   builder_close(parser, keep_loose_attributes(parser), false);
   parser->phase = BETWEEN_COMPUTATIONS;

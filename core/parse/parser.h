@@ -230,6 +230,8 @@ uint32_t add_references(Parser *parser, const Key *key, Span value, Place place)
 void note_computation_name(Parser *parser, uint64_t hash);
 
 // instruction.c
+// NULL for a name that is not in our table, until the grammar has met it.
+const SpelledOpcode *opcode_spelt(Parser *parser, Span name);
 void parse_instruction(Parser *parser);
 const Attribute *parse_content(Parser *parser, const Key *key);
 uint32_t parse_control_predecessors(Parser *parser);

@@ -77,7 +77,7 @@ function tests.ids_count()
   assert_streamed_as_kept({ NAME, COMPUTATION_NAME, mark, use })
 end
 
--- Each module is a list of bodies, of the computations c1, c2 and so on. The last of the second repeats that of the first.
+-- Each module is a list of bodies, of the computations c1, c2 and so on. Their last ones have one pattern.
 local function assert_differ(first, second)
   local rules, modules = hlo.compile_rules({ NAME, COMPUTATION_NAME, { path = { "mark" }, renumber = "pool" } }), {}
   for index, bodies in ipairs({ first, second }) do
@@ -105,7 +105,7 @@ end
 
 function tests.the_schedule_counts_two_calls_down()
   local a, b, root = "\n  %a = s8[] abs(%x)", "\n  %b = s8[] not(%x)", "\n  %r = s8[] add(%a, %b)"
-  local middle, top = ", to_apply=%c1", ", to_apply=%c2"
+  local middle, top = ", to_apply=%c1", ", calls=%c2"
   assert_differ({ a .. b .. root, middle, top }, { b .. a .. root, middle, top })
 end
 

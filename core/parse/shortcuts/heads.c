@@ -3,9 +3,8 @@
 
 // NULL for an opcode that only the grammar can place.
 static const Head *learn_head(Parser *parser, const char *at, const char *blank, const char *open) {
-  const SpelledOpcode *spelled = look_up(&parser->opcodes, blank + 1, open);
-  uint16_t opcode_id = spelled ? spelled->id : opcode_named(span_between(blank + 1, open));
-  if ((!spelled && opcode_id == OP_UNKNOWN) || is_generic_async(opcode_id))
+  const SpelledOpcode *opcode = opcode_spelt(parser, span_between(blank + 1, open));
+  if (!opcode || is_generic_async(opcode->id))
     return NULL;
   const Shape *shape = shape_spelt(parser, span_between(at, blank));
   if (!shape)
@@ -13,11 +12,11 @@ static const Head *learn_head(Parser *parser, const char *at, const char *blank,
   Span text = span_between(at, open);
   Head *head = arena_take(parser->pool, sizeof *head + text.size);
   head->shape = shape;
-  head->content = opcode_id == OP_CONSTANT    ? parser->literal_key
-                  : opcode_id == OP_PARAMETER ? parser->parameter_key
+  head->content = opcode->id == OP_CONSTANT    ? parser->literal_key
+                  : opcode->id == OP_PARAMETER ? parser->parameter_key
                                                : NULL;
   head->size = (uint32_t)text.size;
-  head->opcode_id = opcode_id;
+  head->opcode_id = opcode->id;
   memo_table_add(&parser->heads, hash_text(text), (Span){memcpy(head->text, at, text.size), text.size}, head);
   return head;
 }
