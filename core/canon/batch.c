@@ -10,7 +10,7 @@ enum { WORTH_A_THREAD = 256 << 10, MAX_THREADS = 8, THREAD_STACK = 8 << 20 };
 
 typedef struct {
   DumpJob *jobs;
-  size_t count;
+  size_t count, threads;
   DumpOptions options;
   atomic_size_t next;
 } Batch;
@@ -20,6 +20,7 @@ static void *work(void *context) {
   Reader reader = {0};
   for (size_t i = 0; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
     DumpJob *job = &batch->jobs[i];
+    reader.at_last = i + batch->threads >= batch->count;
     job->read = dump_read(job->dump, &reader, job->source, batch->options, &job->message);
   }
   reader_free(&reader);
@@ -48,13 +49,13 @@ static size_t threads_for(const DumpJob *jobs, size_t count) {
 }
 
 void dumps_read(DumpJob *jobs, size_t count, DumpOptions options) {
-  Batch batch = {jobs, count, options, 0};
+  Batch batch = {jobs, count, threads_for(jobs, count), options, 0};
   pthread_t helpers[MAX_THREADS];
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, THREAD_STACK); // rules run on these threads too
-  size_t wanted = threads_for(jobs, count), started = 0;
-  while (started + 1 < wanted && pthread_create(&helpers[started], &attributes, work, &batch) == 0)
+  size_t started = 0;
+  while (started + 1 < batch.threads && pthread_create(&helpers[started], &attributes, work, &batch) == 0)
     started++;
   work(&batch);
   while (started)

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   Parser *parser;
   CanonScratch *scratch;
+  bool at_last; // it is not expected to get another after this one
 } Reader;
 
 void reader_free(Reader *reader);

@@ -7,6 +7,8 @@
 
 // Once they fill this much, no more are kept.
 enum { PATTERN_MEMORY = 16 << 20 };
+// A computation with more lines seldom comes again in the same module.
+enum { FEW_LINES = 64 };
 
 static Digest result_digest(const Shape *result) {
   return result ? result->digest : omitted_shape.digest;
@@ -38,14 +40,15 @@ static void replace_calls(Parser *parser, const Attribute **attributes, size_t c
       attributes[i] = &key_in_window(parser, attributes[i]->key)->call;
 }
 
-// Gives its number, or NO_INDEX when there is no room.
+// Gives its number, or NO_INDEX when it is not worth the room.
 static uint32_t keep(Parser *parser, const Builder *builder) {
   Patterns *patterns = &parser->patterns;
   size_t count = builder->instructions.count, link_bytes = builder->links.count * sizeof(uint32_t),
          attribute_bytes = builder->attributes.count * sizeof(Attribute *);
-  if (patterns->arena.total + patterns->all.count * sizeof(Pattern) + count * sizeof(PatternLine) +
-          link_bytes + attribute_bytes >
-      PATTERN_MEMORY)
+  if ((parser->options.is_last && count > FEW_LINES) ||
+      patterns->arena.total + patterns->all.count * sizeof(Pattern) + count * sizeof(PatternLine) +
+              link_bytes + attribute_bytes >
+          PATTERN_MEMORY)
     return NO_INDEX;
   PatternLine *lines = arena_take(&patterns->arena, count * sizeof *lines);
   const uint32_t *links = arena_copy(&patterns->arena, builder->links.items, link_bytes);

@@ -1,4 +1,4 @@
-// How long the parser remembers the shapes and attributes that it has read.
+// How long the parser remembers the shapes, attributes and patterns that it has read.
 //
 // A module whose graph is kept owns its own. Streamed modules share theirs, since dumps that are read
 // together mostly say the same things. So nothing in it may depend on the module that it came from.

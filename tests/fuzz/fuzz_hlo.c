@@ -24,7 +24,7 @@ static Digest read_with(Reader *reader, Span text, bool keep_graph) {
 }
 
 static Digest read_as(Span text, bool keep_graph, bool takes_shortcuts) {
-  Reader reader = {parser_new(), canon_scratch_new()};
+  Reader reader = {.parser = parser_new(), .scratch = canon_scratch_new()};
   reader.parser->takes_shortcuts &= takes_shortcuts;
   Digest digest = read_with(&reader, text, keep_graph);
   require(keep_graph || digest_equal(digest, read_with(&reader, text, false)),

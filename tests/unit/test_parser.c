@@ -22,7 +22,7 @@ static Text read_seed(const char *path) {
 
 // The graph as text, with each instruction's line; or else the message that refuses it.
 static Text reading_of(Span text, bool takes_shortcuts) {
-  Reader reader = {parser_new(), NULL};
+  Reader reader = {.parser = parser_new()};
   reader.parser->takes_shortcuts &= takes_shortcuts;
   Dump dump = {0};
   Text out = {0};

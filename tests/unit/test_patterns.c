@@ -147,6 +147,20 @@ static void the_window_may_end_in_a_pattern_or_a_repeat(void **state) {
   VECTOR_FREE(shifted);
 }
 
+static void a_repeat_may_have_far_longer_names(void **state) {
+  (void)state;
+  Text texts[2] = {0};
+  for (int i = 0; i < 2; i++) {
+    text_add(&texts[i], "%e {\n");
+    for (int line = 0; line < 1000; line++)
+      text_format(&texts[i], "  %%x%0*d = f32[] iota()\n", i * 100, line);
+    text_add(&texts[i], "}\n");
+  }
+  assert_int_equal(assert_read_alike(text_span(&texts[0]), text_span(&texts[1])), 1);
+  VECTOR_FREE(texts[0]);
+  VECTOR_FREE(texts[1]);
+}
+
 static void assert_lines_read_alike(const char *before, const char *first, const char *second) {
   const char *form = "%s%%e {\n  %%x = f32[] parameter(0)\n  %s\n  %%z = f32[] abs(%%x)\n}\n";
   Text texts[2] = {0};
@@ -175,6 +189,7 @@ int main(void) {
       cmocka_unit_test(computations_repeat_in_a_dump_and_across_dumps),
       cmocka_unit_test(damage_to_any_byte_is_seen),
       cmocka_unit_test(the_window_may_end_in_a_pattern_or_a_repeat),
+      cmocka_unit_test(a_repeat_may_have_far_longer_names),
       cmocka_unit_test(the_same_text_may_mean_something_else),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,8 +2,8 @@
 // From the first line that differs, the other shortcuts take over.
 #include "parse/shortcuts/pieces.h"
 
-// Names that are longer than this on average end a repeat early.
-enum { ROOM_FOR_NAME = 128 };
+// Room for names is made this much at a time. A longer one ends a repeat.
+enum { ROOM_FOR_NAMES = 4 << 10 };
 
 // Copies of what the loop needs, which no store in it can change.
 typedef struct {
@@ -125,7 +125,6 @@ HOT_INLINE Repeat start_repeat(Parser *parser) {
   Builder *builder = parser->builder;
   const Pattern *pattern = builder->pattern;
   size_t left = pattern->line_count - builder->repeated;
-  Span window = span_between(parser->scanner.here.at, parser->scanner.end);
   VECTOR_RESERVE(builder->instructions, left);
   VECTOR_RESERVE(builder->name_table.hashes, left);
   VECTOR_RESERVE(builder->links, pattern->link_count - builder->links.count);
@@ -134,7 +133,7 @@ HOT_INLINE Repeat start_repeat(Parser *parser) {
   VECTOR_RESIZE(builder->name_starts, (size_t)pattern->line_count + 1);
   builder->name_starts.items[0] = 0;
   builder->names.count = builder->name_starts.items[builder->repeated];
-  VECTOR_RESERVE(builder->names, span_clip(window, left * ROOM_FOR_NAME).size + SHORT_TEXT + 1);
+  VECTOR_RESERVE(builder->names, ROOM_FOR_NAMES + SHORT_TEXT + 1);
   return (Repeat){parser,
                   pattern->lines,
                   pattern->attributes,
@@ -145,12 +144,13 @@ HOT_INLINE Repeat start_repeat(Parser *parser) {
                   builder->names.capacity - SHORT_TEXT - 1};
 }
 
-__attribute__((flatten)) void parse_repeated_instructions(Parser *parser) {
+// Gives whether it took any.
+__attribute__((flatten)) static bool repeat_lines(Parser *parser) {
   const Builder *builder = parser->builder;
   Scanner *scanner = &parser->scanner;
   const char *start = scanner->here.at;
   if (start != scanner->here.line_start + INDENT)
-    return;
+    return false;
   const Repeat repeat = start_repeat(parser);
   Progress progress = {start, builder->pattern->links + builder->links.count, builder->attributes.count};
   size_t index = builder->repeated;
@@ -166,9 +166,17 @@ __attribute__((flatten)) void parse_repeated_instructions(Parser *parser) {
     start = next;
   }
   if (index == builder->repeated)
-    return;
+    return false;
   Place place = {start, *start == '}' ? start : start - INDENT,
                  scanner->here.line + (uint32_t)(index - builder->repeated)};
   add_repeated_instructions(parser, index);
   scanner->committed = scanner->here = place;
+  return true;
+}
+
+void parse_repeated_instructions(Parser *parser) {
+  const Text *names = &parser->builder->names;
+  bool ran_out_of_room = true;
+  while (ran_out_of_room)
+    ran_out_of_room = repeat_lines(parser) && names->capacity - names->count < ROOM_FOR_NAMES;
 }
