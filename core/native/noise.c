@@ -130,6 +130,7 @@ static void set_value(Work *work, int side, Span attribute_key, const Field *fie
     script_set_span(lua, "text", field->text);
     script_set_boolean(lua, "empty",
                        (field->kind == FIELD_GROUP || field->kind == FIELD_LIST) && !field->child_count);
+    script_set_boolean(lua, "has_keys", field->kind == FIELD_GROUP && field->child_count);
   }
   lua_setfield(lua, -2, side == SIDE_A ? "a" : "b");
 }

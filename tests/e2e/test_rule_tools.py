@@ -205,6 +205,33 @@ def test_program_inside_an_attribute_gets_no_suggestion(project, template):
     assert "not one program" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("target", "old", "new"),
+    [
+        ("kernel", '{"tile":8}', '"tile 8"'),
+        ("kernel", '"masked"', '{"custom_call_config":{"body":"AAAA"}}'),
+        ("kernel", '{"plan":{"tile":8}}', '{"plan":"none"}'),
+        ("tpu_custom_call", '"one kernel"', '"another kernel"'),
+        ("tpu_custom_call", '"one kernel"', "{}"),
+    ],
+)
+def test_no_suggestion_drops_a_structure_or_a_kernel_whole(project, target, old, new):
+    a, b = (step(f", backend_config={config}").replace('"kernel"', f'"{target}"') for config in (old, new))
+    assert "backend_config" in suggest(project, a, b, status=1).stderr
+
+
+def test_a_suggested_drop_of_whole_configs_spares_other_targets(project):
+    def calls(noise, tile=8):
+        lines = [f'c{n} = f32[] custom-call(), custom_call_target="t{n}", backend_config="{noise}"' for n in range(5)]
+        lines.append(f'k = f32[] custom-call(), custom_call_target="k", backend_config={{"tile":{tile}}}')
+        return "HloModule m\nENTRY e {\n" + "\n".join(lines) + "\n}\n"
+
+    project.write("rules/noise.lua", suggest(project, calls("a1"), calls("b2")).stdout)
+    project.write("configs/profiles/q.yaml", "extends: default\nrules: [noise]\n")
+    project("diff", "--profile", "q", "a.hlo", "b.hlo", status=0)
+    project("diff", "--profile", "q", "a.hlo", project.write("c.hlo", calls("a1", tile=9)), status=1)
+
+
 def test_equal_dumps_need_no_rule(project):
     done = suggest(project, step(), step(suffix=".1"))
     assert (done.stdout, "already" in done.stderr) == ("", True)

@@ -16,8 +16,9 @@ local MOST_OPCODES = 3
 
 ---@param differences Difference[]
 ---@param key "opcode"|"target"
+---@param most number
 ---@return string[]? values nil when there are too many, or a difference has none
-local function values_of(differences, key)
+local function values_of(differences, key, most)
   local found = {}
   for _, difference in ipairs(differences) do
     if not difference[key] then
@@ -26,7 +27,7 @@ local function values_of(differences, key)
     found[difference[key]] = true
   end
   local values = sorted_keys(found)
-  return #values <= MOST_OPCODES and values or nil
+  return #values <= most and values or nil
 end
 
 ---Numbers that several instructions share, in the same groups on both sides.
@@ -88,7 +89,12 @@ local function draft(path, differences, narrow)
   for _, difference in ipairs(differences) do
     result.sample = size_of(difference) < size_of(result.sample) and difference or result.sample
   end
-  result.where = { opcode = values_of(differences, "opcode"), custom_call_target = values_of(differences, "target") }
+  -- Another instruction's whole config may hold a kernel.
+  local most = #path == 1 and path[1] == "backend_config" and math.huge or MOST_OPCODES
+  result.where = {
+    opcode = values_of(differences, "opcode", most),
+    custom_call_target = values_of(differences, "target", most),
+  }
   result.settings = narrow and varying_settings(differences) or nil
   if are_empty_or_absent(differences) then
     result.action = "drop when empty"

@@ -89,12 +89,29 @@ function skeleton.first_change(dumps, rules)
   return ("%s differs in its %s"):format(name, field:find("^operand%.") and "wiring" or field)
 end
 
+---The targets whose kernel some binding reads, by the paths of the kernel and of all that encloses it.
+---@param rules Rules
+---@return table<string, boolean> keys a target, a NUL and a dotted path
+local function kernel_holders(rules)
+  local holders = {}
+  for _, binding in ipairs(rules.bindings) do
+    for _, condition in ipairs(binding.describe and binding.path and binding.where or {}) do
+      for _, target in ipairs(condition.path[1] == "custom_call_target" and condition.values or {}) do
+        for depth = 1, #binding.path do
+          holders[target .. "\0" .. table.concat(binding.path, ".", 1, depth)] = true
+        end
+      end
+    end
+  end
+  return holders
+end
+
 ---A binding has read a kernel or renumbered an id, so what still differs there is program.
 ---@param differences Difference[]
 ---@param rules Rules
 ---@return string? reason
 function skeleton.changed_inside(differences, rules)
-  local readers, ids = {}, {}
+  local readers, ids, holders = {}, {}, kernel_holders(rules)
   for _, binding in ipairs(rules.bindings) do
     local path = table.concat(binding.path or {}, ".")
     readers[path] = readers[path] or binding.describe
@@ -102,8 +119,10 @@ function skeleton.changed_inside(differences, rules)
   end
   for _, difference in ipairs(differences) do
     local path = table.concat(difference.path, ".")
-    if readers[path] and difference.target then
+    if difference.target and (readers[path] or holders[difference.target .. "\0" .. path]) then
       return ("a kernel differs in %s"):format(path)
+    elseif difference.a.has_keys or difference.b.has_keys then
+      return ("%s has keys on one side only, and a rule would hide them all"):format(path)
     elseif ids[path] then
       return ("%s differs in more than its number"):format(path)
     end

@@ -17,6 +17,7 @@ local noise = {}
 ---@class DifferenceSide
 ---@field text string? after rules; absent when this side lacks the field
 ---@field empty boolean? a list or group with nothing in it
+---@field has_keys boolean? a group with something in it; the other side then is no group
 ---@field attribute string? the whole attribute's value, as written
 
 ---@param a Module loaded with rules; both must stay open while the alignment is used
