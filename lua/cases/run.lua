@@ -23,7 +23,7 @@ local runner = {}
 ---@field report CheckReport
 ---@field started number
 ---@field queue Queue? for `update`
----@field probe_output string? once the probe has run
+---@field probe {succeeded: boolean, text: string}? once the probe has run: its output, or how it failed
 
 ---@class Task
 ---@field case Case

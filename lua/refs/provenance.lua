@@ -43,6 +43,17 @@ local function all_matches(text, pattern)
   return found
 end
 
+---The probe runs once, also when it fails: it may take minutes to time out.
+---@param run Run
+---@return string
+local function probe_output(run)
+  if not run.probe then
+    local succeeded, text = trouble.try(require("cases.compile").probe, run.project, run.profile)
+    run.probe = { succeeded = succeeded, text = text }
+  end
+  return run.probe.succeeded and run.probe.text or trouble.raise("%s", run.probe.text)
+end
+
 ---@param run Run
 ---@param settings Environment the case's
 ---@return Provenance
@@ -59,9 +70,8 @@ function provenance.current(run, settings)
   local function recorded_flags(flags)
     return in_force(all_matches(publishable(table.concat(xla_flags.without_dumping(flags), "\n")), "[^\n]+"))
   end
-  run.probe_output = run.probe_output or require("cases.compile").probe(run.project, run.profile)
   local known = {
-    probe = all_matches(publishable(run.probe_output):sub(1, MAX_PROBE_BYTES), "[^\r\n]+"),
+    probe = all_matches(publishable(probe_output(run)):sub(1, MAX_PROBE_BYTES), "[^\r\n]+"),
     XLA_FLAGS = recorded_flags(settings.flags),
     LIBTPU_INIT_ARGS = recorded_flags(all_matches(environment.get(settings, "LIBTPU_INIT_ARGS") or "", "%S+")),
   }
@@ -81,7 +91,7 @@ local function decode(path)
   if require("native.host").path_kind(path) ~= "file" then
     trouble.raise("%s:1:1: this must be a plain file", path)
   end
-  local record = json.decode((fs.read(path, MAX_BYTES):gsub("^\239\187\191", "")), path)
+  local record = json.decode(fs.read(path, MAX_BYTES), path)
   local valid = type(record) == "table" and math.type(record.format) == "integer"
   for _, key in ipairs(valid and record.format <= FORMAT and record.made_with ~= nil and KEYS or {}) do
     local list = type(record.made_with) == "table" and record.made_with[key]

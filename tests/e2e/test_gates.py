@@ -122,6 +122,14 @@ def test_a_probe_that_fails_stops_an_update(project):
     assert project.stored() == {}
 
 
+def test_a_probe_that_fails_runs_once_and_stops_each_case(project):
+    project.case("b")
+    project.profile("p", probe=["sh", "-c", "echo run >> probed; exit 1"])
+    cases = project.report("update", "--profile", "p", status=2)["cases"]
+    assert [case["status"] for case in cases] == ["error", "error"]
+    assert (project.root / "probed").read_text() == "run\n"
+
+
 def test_the_verifier_fails_or_reports(project):
     project.produce("a", INVALID)
     project.profile("p", verify=True)
