@@ -30,12 +30,10 @@ local NOTHING_DUMPED = "the command compiled nothing with XLA, or it replaced XL
 ---@return Compilation[]
 local function list_compilations(folder)
   local compilations, by_key = {}, {}
-  for _, file in ipairs(dump_names.list(folder)) do
-    -- XLA leaves a long name out of the file's.
-    local name = file.module ~= "" and file.module or hlo.summarize(hlo.compile_rules({}), { file.path })[1].name
-    local key = file.stamp .. " " .. file.number .. " " .. name
+  for _, file in ipairs(dump_names.list_complete(folder)) do
+    local key = file.stamp .. " " .. file.number .. " " .. file.module
     if not by_key[key] then
-      by_key[key] = { module = name, files = {} }
+      by_key[key] = { module = file.module, files = {} }
       compilations[#compilations + 1] = by_key[key]
     end
     table.insert(by_key[key].files, file)

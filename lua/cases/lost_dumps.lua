@@ -33,12 +33,14 @@ end
 
 ---@param folder string
 ---@param output string
----@return string?
+---@return string? cause
+---@return string? advice when room is not what lacked
 local function logged_loss(folder, output)
   for line in output:gmatch(lost_dumps.LOG_PHRASE .. "([^\n]*)") do
     local file = line:sub(1, #folder) == folder and line:match("^/([^/]-): ", #folder + 1)
     if file and dump_names.parse(file) then
-      return "XLA could not write " .. file
+      local advice = line:find("File name too long", 1, true) and "give the module a shorter name"
+      return "XLA could not write " .. file, advice
     end
   end
   return nil
@@ -48,9 +50,13 @@ end
 ---@param output string
 ---@return string? message nil when nothing says that a dump was lost
 function lost_dumps.describe(ended, output)
-  local message = "%s: the compile's dumps may be incomplete: %s; make room there, or set TMPDIR to another disk"
-  local cause = ended.lack_of_room or logged_loss(ended.folder, output)
-  return cause and message:format(ended.folder:match("^(.*)/.*/"), cause)
+  local cause, advice = ended.lack_of_room, nil
+  if not cause then
+    cause, advice = logged_loss(ended.folder, output)
+  end
+  local message = "%s: the compile's dumps may be incomplete: %s; %s"
+  advice = advice or "make room there, or set TMPDIR to another disk"
+  return cause and message:format(ended.folder:match("^(.*)/.*/"), cause, advice)
 end
 
 return lost_dumps

@@ -2,12 +2,14 @@
 
 local dump_names = {}
 
+local HEADER_BYTES = 1 << 16
+
 ---@class DumpName
 ---@field file string the file's name
 ---@field path string? with its folder; set by `list`
 ---@field stamp string when the module was first dumped, which tells processes apart; empty where the name lacks it
 ---@field number integer counts the modules that the process compiled
----@field module string as the file name spells it; empty where XLA left a long one out
+---@field module string as the file name spells it; empty where XLA left a long one out, until `complete`
 ---@field stage "before"|"after"|"pass"
 ---@field step integer? a pass's place among the module's dumps
 ---@field pipeline string?
@@ -111,6 +113,27 @@ function dump_names.list(folder)
     end
   end
   table.sort(dumps, in_compile_order)
+  return dumps
+end
+
+---XLA leaves the module's name out of just those file names that it would make too long. The header has it.
+---@param dump DumpName with its path
+function dump_names.complete(dump)
+  if dump.module == "" then
+    local start = require("native.fs").read_unpacked(dump.path, HEADER_BYTES) or ""
+    dump.module = start:match("%f[%w]HloModule%s+%%?([^%s,]+)")
+      or require("trouble").raise("%s:1:1: cannot read the `HloModule NAME` that starts a dump", dump.path)
+  end
+end
+
+---Like `list`, and each has its module's name.
+---@param folder string
+---@return DumpName[]
+function dump_names.list_complete(folder)
+  local dumps = dump_names.list(folder)
+  for _, dump in ipairs(dumps) do
+    dump_names.complete(dump)
+  end
   return dumps
 end
 

@@ -3,6 +3,7 @@
 local dump_names = require("compare.dump_names")
 local fs = require("native.fs")
 local host = require("native.host")
+local layout = require("refs.layout")
 local modules = require("compare.modules")
 local pair_by = require("compare.pair_by")
 local trees = require("compare.trees")
@@ -24,8 +25,12 @@ local folders = {}
 ---@return string? key
 ---@return string? whole_key the key if a number in a reference's name is part of its module's
 local function key_of(file, path, dump)
-  if dump then
-    return dump.stage ~= "pass" and dump.module .. "." .. dump.stage or nil
+  if dump and dump.stage == "pass" then
+    return nil
+  elseif dump then
+    dump.path = path
+    dump_names.complete(dump)
+    return layout.stem_of(dump.module) .. "." .. dump.stage
   end
   local plain = dump_names.without_compression(file)
   local stem = plain:match("^(.*)%.hlo$")
@@ -89,8 +94,7 @@ local function read_folder(rules, name, files, options)
   end
   local sides = modules.read(rules, paths, options)
   for index, side in ipairs(sides) do
-    -- XLA leaves a very long module name out of the file's.
-    side.key = files[index].place .. (files[index].module == "" and side.summary.name or "") .. files[index].key
+    side.key = files[index].place .. files[index].key
   end
   return { name = name, sides = sides }
 end

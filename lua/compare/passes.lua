@@ -225,7 +225,7 @@ end
 ---@param only string? the one module to look at
 ---@return DiffReport
 function passes.bisect(rules, folder_a, folder_b, only)
-  local dumps = trees.gather({ folder_a, folder_b }, dump_names.list)
+  local dumps = trees.gather({ folder_a, folder_b }, dump_names.list_complete)
   local a, b = list_runs(folder_a, dumps[1], only), list_runs(folder_b, dumps[2], only)
   local partners, report, last_sides = pair_runs(rules, a, b), nil, {}
   for _, run in ipairs(a) do

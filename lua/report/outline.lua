@@ -42,7 +42,9 @@ local function add_folders(report, result)
   local tally = words.tally(sections, function(section)
     return section.label .. (section.remark and " with parts unseen" or "")
   end)
-  result.summary = ("%s: %s"):format(words.count(#sections, "module"), table.concat(tally, ", "))
+  -- `bisect` lists no module that agrees.
+  result.summary = #sections == 0 and "no module differs"
+    or ("%s: %s"):format(words.count(#sections, "module"), table.concat(tally, ", "))
 end
 
 ---How a group's first dump, or each module in its first folder, differs from the largest group's.

@@ -179,6 +179,7 @@ def test_bisect_passes_runs_that_went_through_the_same_programs(hlorules, folder
     a = folder("a", run_files(START + "main/cse/dce=abs main/dce/end=abs"))
     report = hlorules.json("bisect", a, folder("b", run_files(START + "main/cse/dce=abs")), status=0)
     assert (report["verdict"], report["changes"], report.get("pass")) == ("same", [], None)
+    assert hlorules("bisect", "a", "b", status=0).stdout.startswith("same: no module differs")
 
 
 def test_bisect_says_when_the_compiler_was_given_different_programs(hlorules, folder):
@@ -213,6 +214,27 @@ def test_bisect_leaves_out_the_side_files_of_a_numbered_module(hlorules, folder)
     a = folder("a", run_files(START, "Sync.1234"))
     hlorules.write("a/module_0000.Sync.1234.sm_8.0_gpu_after_optimizations-buffer-assignment.txt", "BufferAssignment:")
     hlorules("bisect", a, a, status=0)
+
+
+@pytest.mark.parametrize("place", ["", "m/host_{pid}/"])
+def test_bisect_joins_the_files_that_lack_a_long_name_with_those_that_have_it(hlorules, folder, place):
+    def run(pid, steps):
+        files = run_files(START + steps, "m").items()
+        return {place.format(pid=pid) + name.replace(".m.0001", ".0001"): opcode for name, opcode in files}
+
+    a = folder("a", run(1, "main/cse/dce=abs main/dce/end=log"))
+    b = folder("b", run(2, "main/cse/dce=sine main/dce/end=cosine"))
+    for options in ((), ("--module", "m")):
+        report = hlorules.json("bisect", *options, a, b, status=1)
+        assert (report["pass"], report["last_same"], report["notes"]) == ("cse", "start of main", [])
+
+
+def test_a_long_name_pairs_with_its_reference_and_across_processes(hlorules):
+    name = "f" * 240
+    hlorules.write(f"refs/{name[:150]}.before.hlo", program("abs", name))
+    for side, pid in (("a", 1), ("b", 2)):
+        hlorules.write(f"{side}/{name}/host_{pid}/module_0000.before_optimizations.txt", program("abs", name))
+    hlorules("diff", "a", "b", "refs", status=0)
 
 
 def test_bisect_keeps_apart_the_processes_that_share_a_folder(hlorules, folder):

@@ -159,6 +159,15 @@ def test_a_dump_that_only_the_log_misses_fails_check(project, level, later_lines
     assert "XLA could not write module_0001.jit_step" in done.stderr
 
 
+def test_a_name_that_is_too_long_is_no_full_disk(project):
+    file = "$0/module_0000.jit_f.before_optimizations.txt"
+    log = f"Could not write XLA debug data to {file}: INVALID_ARGUMENT: {file}; File name too long"
+    project.case(run=["sh", "-c", f'echo "{log}"', "{dump_dir}"])
+    done = project("update", status=2)
+    assert "shorter name" in done.stderr
+    assert "make room" not in done.stderr
+
+
 def test_a_dump_folder_that_the_command_removed_is_no_full_disk(project):
     project.case(run=["rm", "-r", "{dump_dir}"])
     done = project("update", status=1)
