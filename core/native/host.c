@@ -94,11 +94,20 @@ static char **read_arguments(lua_State *lua, int list, int count) {
   return arguments;
 }
 
-static int refuse_option(lua_State *lua, int code, const char *word) {
+// The table's count when no option has that code.
+static int index_of(const OptionTable *table, int code) {
+  int index = 0;
+  while (index < table->count && table->entries[index].val != code)
+    index++;
+  return index;
+}
+
+// In the middle of `-abc`, the word is still the one before.
+static int refuse_option(lua_State *lua, const OptionTable *table, int code, const char *word) {
   lua_pushnil(lua);
   if (code == ':')
     lua_pushfstring(lua, "%s needs a value", word);
-  else if (optopt && strncmp(word, "--", 2) != 0)
+  else if (optopt && index_of(table, optopt) == table->count)
     lua_pushfstring(lua, "unknown option -%c", optopt);
   else
     lua_pushfstring(lua, optopt ? "%s: this option takes no value" : "unknown option %s", word);
@@ -113,11 +122,9 @@ static int parse_options(lua_State *lua) {
   lua_newtable(lua);
   optind = 0;
   for (int code; (code = getopt_long(count, arguments, table.letters, table.entries, NULL)) != -1;) {
-    int index = 0;
-    while (index < table.count && table.entries[index].val != code)
-      index++;
+    int index = index_of(&table, code);
     if (index == table.count)
-      return refuse_option(lua, code, arguments[optind - 1]);
+      return refuse_option(lua, &table, code, arguments[optind - 1]);
     lua_newtable(lua);
     lua_rawgeti(lua, 2, index + 1);
     lua_setfield(lua, -2, "option");

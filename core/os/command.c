@@ -67,11 +67,19 @@ static int watch_pipe(Watch *watch, int role) {
   return ends[1];
 }
 
+// Also fills the places of standard streams that the caller closed, where a pipe would not survive exec.
+static int open_nothing(void) {
+  int nothing = STDIN_FILENO;
+  while (nothing >= STDIN_FILENO && nothing <= STDERR_FILENO)
+    nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  return nothing;
+}
+
 static bool start(Watch *watch) {
+  int nothing = open_nothing();
   int output = watch_pipe(watch, OUTPUT);
   int errors = watch_pipe(watch, ERRORS);
   child_signal_pipe = watch_pipe(watch, CHILD_SIGNAL);
-  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (output < 0 || errors < 0 || child_signal_pipe < 0 || nothing < 0)
     return false;
   fcntl(child_signal_pipe, F_SETFL, O_NONBLOCK);
@@ -126,10 +134,17 @@ static bool collect_all(Watch *watch) {
   return collect(watch, ERRORS, &watch->command->errors) || got_output;
 }
 
-// Leaves the leader a zombie, so that its group's id can't pass to a stranger.
+// Leaves the leader a zombie, so that its group's id can't pass to a stranger. Adopted processes are reaped,
+// since the command may be waiting for one of its daemons to go.
 static bool has_ended(pid_t leader) {
-  siginfo_t details = {0};
-  return waitid(P_PID, (id_t)leader, &details, WEXITED | WNOHANG | WNOWAIT) != 0 || details.si_pid != 0;
+  for (;;) {
+    siginfo_t details = {0};
+    if (waitid(P_ALL, 0, &details, WEXITED | WNOHANG | WNOWAIT) != 0 || details.si_pid == leader)
+      return true;
+    if (details.si_pid == 0)
+      return false;
+    waitpid(details.si_pid, NULL, 0);
+  }
 }
 
 // Gives false when the time ran out, or the lifeline stirred, before the leader ended.

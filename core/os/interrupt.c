@@ -4,7 +4,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <unistd.h>
 
+enum { SIGNAL_STATUS = 128 };
 static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
 
 // A signal mask would cover one thread only.
@@ -21,6 +23,9 @@ static void handle(int number) {
   if (clean_up)
     clean_up();
   signal(number, SIG_DFL);
+  // The first process of a container is not ended by a signal that it has no handler for.
+  if (getpid() == 1)
+    _exit(SIGNAL_STATUS + number);
   raise(number);
 }
 

@@ -157,6 +157,30 @@ def test_nothing_outlives_a_signal(project, number):
         assert_nothing_is_left(project)
 
 
+def test_a_signal_ends_the_first_process_of_a_container(project):
+    contained = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    if not (shutil.which("unshare") and subprocess.run([*contained, "true"]).returncode == 0):
+        pytest.skip("this system lets no test make a process namespace")
+    project.case(run=["sh", "-c", "kill -TERM 1; exec sleep 300"])
+    command = [*contained, project.hlorules.binary, "update"]
+    done = subprocess.run(command, cwd=project.root, env={**os.environ, **project.env}, timeout=60)
+    assert (done.returncode, os.listdir(project.temporary)) == (128 + signal.SIGTERM, [])
+
+
+def test_a_command_sees_its_daemon_end(project):
+    stop_daemon = "(sleep 300 & echo $! > pid); kill $(cat pid); while kill -0 $(cat pid); do sleep 0.01; done"
+    project.case(run=["sh", "-c", stop_daemon + '; cp programs/a/* "$0"', "{dump_dir}"], timeout=10)
+    project("update", status=0)
+
+
+def test_a_command_has_all_its_streams_though_hlorules_lacks_some(project):
+    for name in "ab":
+        project.case(name, run=["sh", "-c", 'cat && echo warning >&2 && cp programs/a/* "$0"', "{dump_dir}"])
+    project("update", status=0)
+    command = ["sh", "-c", '"$0" check -j 2 <&- 2>&-', project.hlorules.binary]
+    subprocess.run(command, cwd=project.root, env={**os.environ, **project.env}, check=True)
+
+
 def test_read_only_folders_are_cleared_away(project):
     # Root has to give up its power over permissions.
     dropped = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
@@ -168,6 +192,14 @@ def test_read_only_folders_are_cleared_away(project):
     command = [*dropped, project.hlorules.binary, "update"]
     subprocess.run(command, cwd=project.root, env={**os.environ, **project.env}, check=True)
     assert os.listdir(project.temporary) == [] and os.listdir(project.refs) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("word", "problem"),
+    [("-zprofile", "unknown option -z"), ("--help=1", "--help=1: this option takes no value"), ("-j", "needs a value")],
+)
+def test_a_usage_error_names_the_word_at_fault(project, word, problem):
+    assert problem in project("check", "--profile=default", word, status=2).stderr
 
 
 def test_jobs_run_side_by_side(project):
