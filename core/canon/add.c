@@ -1,6 +1,9 @@
 // Adding a computation to the module's form. One that repeats a pattern mostly has the pattern's summary.
 #include "canon/scratch.h"
 
+// Once the ids of known summaries fill this much, no more are kept.
+enum { KNOWN_IDS_MEMORY = 4 << 20 };
+
 static bool digest_instructions(Canon *canon, const Computation *computation) {
   CanonScratch *scratch = canon->scratch;
   VECTOR_RESIZE(scratch->own, computation->instruction_count);
@@ -44,6 +47,7 @@ static ComputationSummary with_ids_in(Arena *arena, ComputationSummary summary) 
 
 static ComputationSummary summary_by_pattern(Canon *canon, const Computation *computation,
                                              KnownSummary *known) {
+  // Plain digests are the same in every repeat, so they are worked out only when a summary is.
   bool has_digests = !known->plain;
   bool plain = known->plain || digest_instructions(canon, computation);
   Digest circumstances = hash_circumstances(canon, computation, plain);
@@ -52,7 +56,8 @@ static ComputationSummary summary_by_pattern(Canon *canon, const Computation *co
   if (!has_digests)
     digest_instructions(canon, computation);
   ComputationSummary summary = summary_of(canon, computation);
-  *known = (KnownSummary){with_ids_in(&canon->scratch->known_ids, summary), circumstances, plain};
+  if (summary.id_count == 0 || canon->scratch->known_ids.total < KNOWN_IDS_MEMORY)
+    *known = (KnownSummary){with_ids_in(&canon->scratch->known_ids, summary), circumstances, plain};
   return summary;
 }
 
