@@ -44,8 +44,8 @@ static Key *add_key(Parser *parser, Span name, uint64_t hash) {
     if (span_is(name, special_keys[i].name))
       key->form = special_keys[i].form;
   key->calling_id = key->form == VALUE_CALLEES ? parser->attribute_count++ : NO_INDEX;
-  key->skipped = key->form != VALUE_CALLEES && key->form != VALUE_CONTROLS && parser->options.skips &&
-                 parser->options.skips(parser->options.context, key->field);
+  key->skipped = key->form != VALUE_CALLEES && key->form != VALUE_CONTROLS && key->form != VALUE_LITERAL &&
+                 parser->options.skips && parser->options.skips(parser->options.context, key->field);
   memo_table_add(&parser->keys, hash, key->name, key);
   return key;
 }
@@ -201,8 +201,7 @@ uint32_t parse_attribute(Parser *parser, size_t list) {
   Key *key = parse_key(parser, list);
   if (key->form == VALUE_CONTROLS)
     return parse_control_predecessors(parser);
-  if (key->form == VALUE_CALLEES && scanner_peek(scanner) == '{' &&
-      !key_takes_list(key)) {
+  if (key->form == VALUE_CALLEES && scanner_peek(scanner) == '{' && !key_takes_list(key)) {
     // Hand-written text may have a body in place of a computation's name.
     uint32_t callee = parse_inline_computation(parser);
     builder_push_attribute(parser->builder, attribute_of_callees(parser, key, SPAN("{...}"), &callee, 1));

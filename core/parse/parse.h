@@ -10,7 +10,7 @@ typedef struct {
   // Called when the attributes that earlier computations had are released, and their ids start again.
   void (*forget)(void *context);
   // Instruction attributes that nobody will look at, by key. They are checked and left out, unless they name
-  // instructions or computations.
+  // instructions or computations, or are literals, which count when they are elided.
   bool (*skips)(void *context, Span key);
   void *context;
   // Streamed modules in a row with one value here share their attributes and ids, until `forget` is called.

@@ -25,7 +25,7 @@ static Span resolve_names(const NameTable *table, Span rest, IndexVector *found)
 }
 
 const Attribute *attribute_of_callees(Parser *parser, const Key *key, Span value, const uint32_t *callees,
-                                          size_t count) {
+                                      size_t count) {
   Attribute *attribute =
       arena_take(parser->call_pool, sizeof *attribute + count * sizeof *callees + value.size + 1);
   uint32_t *kept = (uint32_t *)(attribute + 1);
