@@ -185,7 +185,9 @@ static void print_computation(Printer *printer, Use use, bool is_entry) {
   Span stem =
       stem_of(printer, &fields, is_entry ? SPAN("main") : SPAN("computation"), &printer->per_computation);
   text_format(printer->out, "%%%.*s.%zu", SPAN_FORMAT(stem), printer->titles.count);
-  *digest_map_slot(&printer->printed, identity(printer->canon, use)) = (uint32_t)printer->titles.count;
+  // One that nothing calls must not stand for an equal callee, or the text would not show that it is there.
+  if (is_entry || printer->canon->summaries.items[use.index].called)
+    *digest_map_slot(&printer->printed, identity(printer->canon, use)) = (uint32_t)printer->titles.count;
   VECTOR_PUSH(printer->titles, arena_copy_span(&printer->lasting, (Span){printer->out->items + start,
                                                                          printer->out->count - start}));
   text_add(printer->out, " {\n");

@@ -120,4 +120,29 @@ function tests.conditions_and_masks_are_asked_again()
   assert_streamed_as_kept({ NAME, COMPUTATION_NAME, { path = { "mark" }, drop = true, unseen = "hidden" } })
 end
 
+function tests.an_elided_literal_counts_though_it_is_dropped()
+  local rules = hlo.compile_rules({ { path = { "literal" }, drop = true } })
+  local source = { name = "module", text = "%e {\n  %x = f32[] custom-call(), literal=f32[99] {...}\n}\n" }
+  assert(hlo.summarize(rules, { source })[1].elided == 1)
+  assert(select(2, hlo.load(source, { rules = rules })).elided == 1)
+end
+
+-- With several opcodes, since their hashes decide whether the copy or the caller is printed first.
+function tests.an_uncalled_copy_of_a_callee_counts_and_is_printed()
+  local rules = hlo.compile_rules({ NAME, COMPUTATION_NAME })
+  for opcode in ("abs not sign negate copy floor ceil sine"):gmatch("%a+") do
+    local body = (" {\n  %%x = s8[] iota()\n  %%y = s8[] %s(%%x)\n}\n"):format(opcode)
+    local rest = "%caller {\n  %x = s8[] call(), to_apply=%callee\n}\nENTRY %e {\n  %x = s8[] iota()\n}\n"
+    local hashes, texts = {}, { "", "" }
+    for index, copy in ipairs({ "", "%copy" .. body }) do
+      local loaded, summary = hlo.load({ name = "module", text = copy .. "%callee" .. body .. rest }, { rules = rules })
+      hashes[index] = summary.hash
+      hlo.normalize(loaded, function(piece)
+        texts[index] = texts[index] .. piece
+      end)
+    end
+    assert(hashes[1] ~= hashes[2] and texts[1] ~= texts[2], opcode)
+  end
+end
+
 return tests
