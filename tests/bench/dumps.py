@@ -58,13 +58,13 @@ def write_steps(path, size, change=lambda text: text):
     return path
 
 
-def tpu_style(distinct=False, copies=1):
-    """The whole computations of MaxText's newer TPU references, `copies` times over, as one module.
+def tpu_style(dates="2026-07-0*", distinct=False):
+    """The whole computations of MaxText's TPU references from these dates, as one module.
 
     With `distinct`, every backend_config gets an estimate of its own, so that no two are alike.
     """
     parts, numbers = ["HloModule tpu, is_scheduled=true\n"], count()
-    for number, path in enumerate(sorted((SHARED / "tpu/maxtext").glob("*-2026-07-0*.zst")) * copies):
+    for number, path in enumerate(sorted((SHARED / "tpu/maxtext").glob(f"*-{dates}.zst"))):
         text = unpack(path)
         parts.append(with_prefix(text[text.index("\n%") : text.rindex("\n}\n") + 3], f"m{number}_"))
     text = "".join(parts) + "ENTRY %main {\n  ROOT %p = f32[] parameter(0)\n}\n"

@@ -54,7 +54,7 @@ def equal_pairs(folder):
             if len(text := dumps.unpack(path)) > 2e6:
                 yield written(path.name.removeprefix("hlo_").split(".")[0], text)
         yield written("TPU", dumps.tpu_style())
-        yield written("TPU, six times over", dumps.tpu_style(copies=6))
+        yield written("TPU, all 40 files", dumps.tpu_style(dates="*"))
         yield written("TPU, each config distinct", dumps.tpu_style(distinct=True))
 
 
