@@ -9,4 +9,5 @@ enum {
   MAX_RANK = 255,
   MAX_ATTRIBUTES = 250,        // on one instruction
   MAX_UNKNOWN_OPCODES = 10000, // distinct ones in a module
+  MAX_PASSED_IDS = 30000000,   // renumbered values, counted again at each call that they are below
 };

@@ -1,8 +1,27 @@
 // Adding a computation to the module's form. One that repeats a pattern mostly has the pattern's summary.
+#include "base/failure.h"
+#include "base/limits.h"
 #include "canon/scratch.h"
 
 // Once the ids of known summaries fill this much, no more are kept.
 enum { KNOWN_IDS_MEMORY = 4 << 20 };
+
+// A caller takes on all its callees' ids, so deep or repeated calls could multiply time and memory.
+static void check_passed_ids(Canon *canon, const Computation *computation) {
+  IndexVector *callees = &canon->scratch->ids;
+  for (uint32_t i = 0; i < computation->instruction_count; i++) {
+    const Instruction *instruction = &computation->instructions[i];
+    if (!instruction->calls)
+      continue;
+    canon_callees(computation, instruction, callees);
+    for (size_t k = 0; k < callees->count; k++)
+      canon->passed_ids += canon->summaries.items[callees->items[k]].id_count;
+    if (canon->passed_ids > MAX_PASSED_IDS)
+      fail("%s:%u:%u: past the limit of %d renumbered values, such as channel ids, counted at each call that "
+           "reaches them",
+           canon->module->path, instruction->line, instruction->column, MAX_PASSED_IDS);
+  }
+}
 
 static bool digest_instructions(Canon *canon, const Computation *computation) {
   CanonScratch *scratch = canon->scratch;
@@ -80,12 +99,15 @@ static KnownSummary *known_summary(Canon *canon, const Computation *computation)
 void canon_add(Canon *canon, const Computation *computation) {
   Arena *arena = &canon->scratch->arena;
   arena_reset(arena);
+  if (canon->has_ids)
+    check_passed_ids(canon, computation);
   KnownSummary *known = known_summary(canon, computation);
   if (!known)
     digest_instructions(canon, computation);
   ComputationSummary summary =
       known ? summary_by_pattern(canon, computation, known) : summary_of(canon, computation);
   VECTOR_PUSH(canon->summaries, summary);
+  canon->has_ids |= summary.id_count > 0;
   if (computation->marked_entry)
     canon->implied_layout = entry_layout_is_implied(canon->module, computation, arena);
 }

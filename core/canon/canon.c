@@ -93,8 +93,10 @@ static void add_uncalled(Canon *canon) {
     if (summary->id_count || canon->keeps_forms)
       VECTOR_PUSH(ordered, (Uncalled){graph, schedule, i});
   }
-  hasher_add_digest(&scratch->graph, graphs);
-  hasher_add_digest(&scratch->order, schedules);
+  if (!digest_equal(graphs, (Digest){0})) {
+    hasher_add_digest(&scratch->graph, graphs);
+    hasher_add_digest(&scratch->order, schedules);
+  }
   VECTOR_SORT(ordered, compare_uncalled);
   for (size_t i = 0; i < ordered.count; i++) {
     const ComputationSummary *summary = &canon->summaries.items[ordered.items[i].index];

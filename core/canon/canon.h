@@ -43,6 +43,8 @@ typedef struct {
   VECTOR(ComputationForm) forms;        // likewise, when the graph is kept
   bool keeps_forms;
   bool implied_layout;
+  bool has_ids;      // some summary does
+  size_t passed_ids; // the sum over all calls of the callee's ids
   // Once it is finished:
   ModuleDigest digest;
   IndexVector roots;          // with the graph kept: the entry, then what nothing calls, in canonical order

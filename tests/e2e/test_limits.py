@@ -103,6 +103,15 @@ def test_too_much_is_refused(hlorules, what):
     assert status == 2 and message.startswith(f"{path}:") and ("limit" in message or "at most" in message)
 
 
+def test_ids_below_too_many_calls_are_refused(hlorules):
+    parts = nested_calls(50_000).split(", to_apply")
+    path = hlorules.write(
+        "ids.hlo", "".join(f"{part}, channel_id={n + 1}, to_apply" for n, part in enumerate(parts[:-1])) + parts[-1]
+    )
+    status, message = capped(hlorules, "hash", path, seconds=10, megabytes=500)
+    assert status == 2 and message.startswith(f"{path}:") and "renumbered values" in message
+
+
 def test_json_past_the_limit_is_compared_as_text(hlorules):
     paths = [
         hlorules.write(
