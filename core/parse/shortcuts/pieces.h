@@ -80,7 +80,7 @@ const char *take_content(Parser *parser, const char *at, const Key *key);
 void add_repeated_instructions(Parser *parser, size_t count);
 
 // clauses.c
-// `at` is at the value of a key that names computations.
-const char *take_callees(Parser *parser, const char *at, const Key *key, const Attribute **attribute);
+// `start` is at the value of a key that names computations.
+const char *take_callees(Parser *parser, const char *start, const Key *key, const Attribute **attribute);
 // `at` is at the key, which is added to the bits of those that the line has had.
 const char *take_other_clause(Parser *parser, const char *at, uint64_t *keys);
