@@ -8,14 +8,14 @@ enum { KNOWN_IDS_MEMORY = 4 << 20 };
 
 // A caller takes on all its callees' ids, so deep or repeated calls could multiply time and memory.
 static void check_passed_ids(Canon *canon, const Computation *computation) {
-  IndexVector *callees = &canon->scratch->ids;
   for (uint32_t i = 0; i < computation->instruction_count; i++) {
     const Instruction *instruction = &computation->instructions[i];
     if (!instruction->calls)
       continue;
-    canon_callees(computation, instruction, callees);
-    for (size_t k = 0; k < callees->count; k++)
-      canon->passed_ids += canon->summaries.items[callees->items[k]].id_count;
+    AttributeList attributes = instruction_attributes(computation, instruction);
+    for (uint32_t a = 0; a < attributes.count; a++)
+      for (uint32_t k = 0; k < attributes.items[a]->callee_count; k++)
+        canon->passed_ids += canon->summaries.items[attributes.items[a]->callees[k]].id_count;
     if (canon->passed_ids > MAX_PASSED_IDS)
       fail("%s:%u:%u: past the limit of %d renumbered values, such as channel ids, counted at each call that "
            "reaches them",

@@ -33,7 +33,7 @@ void builder_open(Parser *parser, Span name, uint32_t line) {
   builder->attributes.count = builder->settled_attributes = builder->pending_links.count = 0;
   builder->shorthands.count = builder->repeated = 0;
   builder->pattern = NULL;
-  builder->marked_entry = builder->has_async = builder->is_unusual = false;
+  builder->marked_entry = builder->has_async = builder->can_be_pattern = false;
   builder->implied = name.data == NULL;
   builder->result = NULL;
   builder->root = NO_INDEX;
@@ -104,7 +104,7 @@ static Span made_up_name(Parser *parser, size_t number) {
 uint32_t builder_add(Parser *parser, const Instruction *instruction, Span name) {
   Builder *builder = parser->builder;
   Instruction added = *instruction;
-  builder->is_unusual = true;
+  builder->can_be_pattern = false;
   added.name_offset = (uint32_t)builder->names.count;
   added.first_link = (uint32_t)builder->links.count;
   settle_attributes(parser, &added);

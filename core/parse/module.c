@@ -110,7 +110,8 @@ static void parse_opening(Parser *parser) {
   builder_open(parser, name, place.line);
   parser->builder->marked_entry = marked_entry;
   parser->builder->result = result;
-  parser->builder->pattern = parser->options.stream ? pattern_expected(parser) : NULL;
+  if (parser->options.stream)
+    pattern_start(parser);
   parser->phase = IN_COMPUTATION;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   // Streamed modules in a row with one value here share their attributes and ids, until `forget` is called.
   // `skips` must answer alike for them.
   const void *vocabulary;
-  bool is_last; // no module is expected after this one, so less of it is worth remembering
+  bool is_last; // no module is expected after this one, so it leaves no patterns
   bool partial; // the text may stop anywhere: keep the instructions that are whole
 } ParseOptions;
 

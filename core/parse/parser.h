@@ -36,8 +36,8 @@ typedef struct {
   bool has_async;
   uint32_t next_callee; // the computation after the latest that it calls
 
-  bool is_unusual;            // it has a line that no pattern can hold
-  VECTOR(const Head *) heads; // by instruction, unless it is unusual
+  bool can_be_pattern;        // one is wanted, and could hold every line so far
+  VECTOR(const Head *) heads; // by instruction, while it can
   const Pattern *pattern;     // the one that it may repeat
   size_t repeated;            // how many of its first lines do
   IndexVector name_starts;    // theirs, and the next one's
@@ -87,8 +87,9 @@ void vocabulary_end_module(Parser *parser);
 void vocabulary_free(Parser *parser);
 
 // patterns.c
-// A guess for the computation that has just been opened; NULL without one.
-const Pattern *pattern_expected(Parser *parser);
+// For a streamed computation that has just been opened: gives the builder a pattern to expect, if there is
+// one.
+void pattern_start(Parser *parser);
 // Gives the builder's finished computation its `pattern` and `repeats`.
 void pattern_settle(Parser *parser, Computation *computation);
 void patterns_free(Patterns *patterns);

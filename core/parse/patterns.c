@@ -7,8 +7,6 @@
 
 // Once they fill this much, no more are kept.
 enum { PATTERN_MEMORY = 16 << 20 };
-// A computation with more lines seldom comes again in the same module.
-enum { FEW_LINES = 64 };
 
 static Digest result_digest(const Shape *result) {
   return result ? result->digest : omitted_shape.digest;
@@ -21,16 +19,19 @@ static void forget(Patterns *patterns) {
   patterns->stale = false;
 }
 
-const Pattern *pattern_expected(Parser *parser) {
+void pattern_start(Parser *parser) {
   Patterns *patterns = &parser->patterns;
+  Builder *builder = parser->builder;
+  // Repeats within one module alone seldom pay for keeping its patterns.
+  builder->can_be_pattern = !parser->options.is_last;
   if (patterns->stale)
     forget(patterns);
-  const Shape *result = parser->builder->result;
+  const Shape *result = builder->result;
   size_t index = parser->module->computation_count;
   uint32_t number = index < patterns->by_computation.count ? patterns->by_computation.items[index] : NO_INDEX;
   if (number >= patterns->all.count || patterns->all.items[number].result != result)
     number = digest_map_get(&patterns->by_result, result_digest(result));
-  return number == NO_INDEX ? NULL : &patterns->all.items[number];
+  builder->pattern = number == NO_INDEX ? NULL : &patterns->all.items[number];
 }
 
 // An attribute that calls does not outlast its computation.
@@ -40,15 +41,13 @@ static void replace_calls(Parser *parser, const Attribute **attributes, size_t c
       attributes[i] = &key_in_window(parser, attributes[i]->key)->call;
 }
 
-// Gives its number, or NO_INDEX when it is not worth the room.
+// Gives its number, or NO_INDEX when there is no room.
 static uint32_t keep(Parser *parser, const Builder *builder) {
   Patterns *patterns = &parser->patterns;
   size_t count = builder->instructions.count, link_bytes = builder->links.count * sizeof(uint32_t),
          attribute_bytes = builder->attributes.count * sizeof(Attribute *);
-  if ((parser->options.is_last && count > FEW_LINES) ||
-      patterns->arena.total + patterns->all.count * sizeof(Pattern) + count * sizeof(PatternLine) +
-              link_bytes + attribute_bytes >
-          PATTERN_MEMORY)
+  size_t held = patterns->arena.total + patterns->all.count * sizeof(Pattern);
+  if (held + count * sizeof(PatternLine) + link_bytes + attribute_bytes > PATTERN_MEMORY)
     return NO_INDEX;
   PatternLine *lines = arena_take(&patterns->arena, count * sizeof *lines);
   const uint32_t *links = arena_copy(&patterns->arena, builder->links.items, link_bytes);
@@ -73,9 +72,9 @@ void pattern_settle(Parser *parser, Computation *computation) {
   const Builder *builder = parser->builder;
   computation->repeats = builder->pattern && builder->repeated == builder->pattern->line_count &&
                          builder->repeated == computation->instruction_count;
-  computation->pattern = computation->repeats  ? (uint32_t)(builder->pattern - patterns->all.items)
-                         : builder->is_unusual ? NO_INDEX
-                                               : keep(parser, builder);
+  computation->pattern = computation->repeats      ? (uint32_t)(builder->pattern - patterns->all.items)
+                         : builder->can_be_pattern ? keep(parser, builder)
+                                                   : NO_INDEX;
   if (computation->index == patterns->by_computation.count)
     VECTOR_PUSH(patterns->by_computation, NO_INDEX);
   patterns->by_computation.items[computation->index] = computation->pattern;

@@ -33,7 +33,7 @@ const char *take_content(Parser *parser, const char *at, const Key *key) {
     attribute = parse_content(parser, key);
     end = place_reached(parser);
     // A pattern expects the value to be all that is between the parentheses.
-    parser->builder->is_unusual |= parser->scanner.here.at != at + attribute->value.size + 1;
+    parser->builder->can_be_pattern &= parser->scanner.here.at == at + attribute->value.size + 1;
   } else {
     end++;
   }

@@ -87,7 +87,8 @@ HOT_INLINE size_t make_room(Builder *builder) {
   VECTOR_RESERVE(builder->links, (size_t)LINES_AHEAD * NEAR_OPERANDS);
   VECTOR_RESERVE(builder->attributes, (size_t)LINES_AHEAD * LINE_ATTRIBUTES);
   VECTOR_RESERVE(builder->instructions, LINES_AHEAD);
-  VECTOR_RESIZE(builder->heads, builder->instructions.count + LINES_AHEAD);
+  if (builder->can_be_pattern)
+    VECTOR_RESIZE(builder->heads, builder->instructions.count + LINES_AHEAD);
   name_table_reserve(&builder->name_table);
   size_t end = builder->instructions.count + LINES_AHEAD, most = name_table_capacity(&builder->name_table);
   end = end < most ? end : most;
@@ -104,7 +105,8 @@ HOT_INLINE const char *take_operation(Parser *parser, Builder *builder, const ch
       return NULL;
     open = at + head->size;
   }
-  builder->heads.items[builder->instructions.count] = head;
+  if (builder->can_be_pattern)
+    builder->heads.items[builder->instructions.count] = head;
   instruction->shape = head->shape;
   instruction->opcode_id = head->opcode_id;
   // The text is asked first: it is there sooner than the head, and this branch is hard to predict.

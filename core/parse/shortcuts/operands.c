@@ -47,7 +47,7 @@ const char *take_any_operands(Parser *parser, const char *at) {
 
 const char *take_controls(Builder *builder, const char *at) {
   Instruction *instruction = next_instruction(builder);
-  builder->is_unusual = true;
+  builder->can_be_pattern = false;
   for (const char *before = "{%"; span_starts_with((Span){at, SIMD_STRIDE}, before); before = ", %") {
     at += strlen(before);
     Span name = span_between(at, simd_name_end(at));
