@@ -46,14 +46,23 @@ static bool layout_follows(Span rest, const Shape *shape) {
   return value_take(&rest, "{") && !value_at_end(&rest) && (is_digit(*rest.data) || *rest.data == ':');
 }
 
-static void read_layout_details(ShapeReader *reader, Shape *shape) {
+// They are kept as text, but must nest as a tuple around them expects.
+static bool read_layout_details(ShapeReader *reader, Shape *shape) {
   const char *start = reader->rest.data, *at = start, *end = span_end(reader->rest);
-  for (size_t depth = 0; at < end && *at && (depth || *at != '}'); at++)
-    depth += (size_t)((*at == '{') - (*at == '}'));
+  size_t braces = 0, parentheses = 0;
+  while (at < end && *at && (braces || *at != '}') && (parentheses || *at != ')') && !is_quote(*at)) {
+    const char *next = *at == '/' ? value_comment_end(at, end) : at + 1;
+    if (next == at)
+      break;
+    braces += (size_t)((*at == '{') - (*at == '}'));
+    parentheses += (size_t)((*at == '(') - (*at == ')'));
+    at = next;
+  }
   reader->text->count = 0;
   value_compact(reader->text, span_between(start, at));
   shape->layout_details = arena_copy_span(reader->arena, text_span(reader->text));
   reader->rest = span_between(at, end);
+  return parentheses == 0 || refuse(reader, "')' in the layout");
 }
 
 // layout: '{' integer % ',' [':' details] '}'
@@ -78,8 +87,8 @@ static bool read_layout(ShapeReader *reader, Shape *shape) {
     }
     seen[order[i]] = true;
   }
-  if (value_take(rest, ":"))
-    read_layout_details(reader, shape);
+  if (value_take(rest, ":") && !read_layout_details(reader, shape))
+    return false;
   return value_take(rest, "}") || refuse(reader, "'}' to end the layout");
 }
 

@@ -96,6 +96,19 @@ static void shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends(void 
   }
 }
 
+static void a_layout_that_does_not_nest_is_refused(void **state) {
+  (void)state;
+  const char *const details[] = {"T(1", "T1)", "T(')", "T(\")", "T(/*)"};
+  for (size_t i = 0; i < sizeof details / sizeof *details; i++) {
+    Text text = {0};
+    text_format(&text, "e {\n  %%x = (f32[]{:%s}, f32[]) parameter(0)\n}\n", details[i]);
+    Text reading = reading_of(text_span(&text), true);
+    assert_true(span_starts_with(text_span(&reading), "text:2:"));
+    assert_same_reading(reading, reading_of(text_span(&text), false));
+    VECTOR_FREE(text);
+  }
+}
+
 static void a_cut_at_any_byte_is_refused(void **state) {
   (void)state;
   Text seed = read_seed("tests/fuzz/seeds/hlo/loop.hlo");
@@ -139,6 +152,7 @@ int main(void) {
       cmocka_unit_test(the_window_may_end_anywhere),
       cmocka_unit_test(shortcuts_agree_with_the_grammar_on_damaged_text),
       cmocka_unit_test(shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends),
+      cmocka_unit_test(a_layout_that_does_not_nest_is_refused),
       cmocka_unit_test(a_cut_at_any_byte_is_refused),
       cmocka_unit_test(names_become_edges),
       cmocka_unit_test(every_opcode_is_found_by_its_name),
