@@ -91,17 +91,13 @@ static void compare_callees(Match *match, Pairing *pairing, Couple call, Couple 
 
 static void compare_calls(Match *match, Pairing *pairing) {
   const Half *old = &pairing->side[SIDE_A], *new = &pairing->side[SIDE_B];
-  Couples callees = {0}; // a copy, since making a pairing reuses the vectors of half_callees()
+  Couples callees = {0};
   for (uint32_t b = 0; b < new->count; b++) {
     uint32_t a = new->partner[b];
     if (a == NO_INDEX || !(half_at(old, a)->calls || half_at(new, b)->calls))
       continue;
-    const IndexVector *old_callees = half_callees(old, a), *new_callees = half_callees(new, b);
-    if (old_callees->count != new_callees->count)
+    if (!pairing_callees(pairing, (Couple){{a, b}}, &callees))
       match_modify(match, pairing, a, ASPECT_CALLEES);
-    callees.count = 0;
-    for (size_t i = 0; i < old_callees->count && i < new_callees->count; i++)
-      VECTOR_PUSH(callees, (Couple){{old_callees->items[i], new_callees->items[i]}});
     for (size_t i = 0; i < callees.count; i++)
       compare_callees(match, pairing, (Couple){{a, b}}, callees.items[i]);
   }

@@ -129,3 +129,12 @@ void pair_instructions(Pairing *pairing, Buckets *buckets) {
       (by_line <= total_cost(pairing) || (by_line <= ONE_EXCHANGE && !sources_speak_against_lines(pairing))))
     pair_by_line(pairing);
 }
+
+bool pairing_callees(const Pairing *pairing, Couple call, Couples *callees) {
+  const IndexVector *old = half_callees(&pairing->side[SIDE_A], call.at[SIDE_A]);
+  const IndexVector *new = half_callees(&pairing->side[SIDE_B], call.at[SIDE_B]);
+  callees->count = 0;
+  for (size_t i = 0; i < old->count && i < new->count; i++)
+    VECTOR_PUSH(*callees, (Couple){{old->items[i], new->items[i]}});
+  return old->count == new->count;
+}

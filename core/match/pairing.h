@@ -143,3 +143,7 @@ void pair_instructions(Pairing *pairing, Buckets *buckets);
 void pair_anchors(Pairing *pairing, Buckets *buckets);
 void pair_similar(Pairing *pairing, Buckets *buckets);
 void pair_repair(Pairing *pairing);
+
+// Replaces `callees` with those of two instructions, place by place. Unlike half_callees(), they outlast the
+// making of a pairing. False when one has more than the other.
+bool pairing_callees(const Pairing *pairing, Couple call, Couples *callees);

@@ -3,6 +3,7 @@
 typedef struct {
   Match *match;
   bool *paired[SIDES]; // by computation
+  Couples callees;
 } Walk;
 
 static Digest graph_of(const Match *match, int side, uint32_t computation) {
@@ -32,17 +33,9 @@ static void pair_uncalled(Walk *walk) {
 }
 
 static void pair_callees(Walk *walk, const Pairing *pairing, Couple call) {
-  const IndexVector *old = half_callees(&pairing->side[SIDE_A], call.at[SIDE_A]);
-  const IndexVector *new = half_callees(&pairing->side[SIDE_B], call.at[SIDE_B]);
-  size_t count = old->count < new->count ? old->count : new->count;
-  if (count == 0)
-    return;
-  // Making a pairing reuses the vectors.
-  Couple *callees = ARENA_NEW(&walk->match->arena, Couple, count);
-  for (size_t i = 0; i < count; i++)
-    callees[i] = (Couple){{old->items[i], new->items[i]}};
-  for (size_t i = 0; i < count; i++)
-    pair_if_new(walk, callees[i]);
+  pairing_callees(pairing, call, &walk->callees);
+  for (size_t i = 0; i < walk->callees.count; i++)
+    pair_if_new(walk, walk->callees.items[i]);
 }
 
 static void add_partners(Alignment *alignment, Walk *walk, const Pairing *pairing) {
@@ -60,7 +53,7 @@ static void add_partners(Alignment *alignment, Walk *walk, const Pairing *pairin
 
 void alignment_find(Alignment *alignment, Match *match, const Dump *a, const Dump *b) {
   match_dumps(match, a, b, false);
-  Walk walk = {match, {0}};
+  Walk walk = {.match = match};
   for (int side = 0; side < SIDES; side++) {
     const Module *module = match->versions[side].module;
     walk.paired[side] = ARENA_NEW(&match->arena, bool, module->computations.count);
@@ -70,4 +63,5 @@ void alignment_find(Alignment *alignment, Match *match, const Dump *a, const Dum
   pair_uncalled(&walk);
   for (size_t i = 0; i < match->pairings.count; i++)
     add_partners(alignment, &walk, match->pairings.items[i]);
+  VECTOR_FREE(walk.callees);
 }
