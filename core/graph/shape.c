@@ -7,6 +7,8 @@ const ElementTypeInfo element_type_table[TYPE_UNKNOWN + 1] = {
     {"", 0, FAMILY_OTHER},
 };
 
+const Shape omitted_shape = {.kind = SHAPE_OMITTED, .type = TYPE_UNKNOWN, .text = {"", 0}};
+
 ElementType element_type_named(Span name) {
   ElementType type = 0;
   while (type < TYPE_UNKNOWN && (!name.size || *name.data != *element_type_table[type].name ||

@@ -58,6 +58,8 @@ typedef struct Shape {
   Digest digest; // of the text
 } Shape;
 
+extern const Shape omitted_shape;
+
 // Writes a shape from its parts, whose own `text` need not be set.
 void shape_print(Text *out, const Shape *shape, bool with_layout);
 

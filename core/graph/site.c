@@ -3,9 +3,8 @@
 #include "graph/value.h"
 
 const Shape *site_operand_shape(Site site, uint32_t position) {
-  static const Shape omitted = {.kind = SHAPE_OMITTED, .type = TYPE_UNKNOWN};
   Site operand = site_operand(site, position);
-  return operand.instruction ? operand.instruction->shape : &omitted;
+  return operand.instruction ? operand.instruction->shape : &omitted_shape;
 }
 
 int64_t site_integer(Site site, const char *key) {

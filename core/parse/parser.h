@@ -105,7 +105,6 @@ const Shape *parse_optional_shape(Parser *parser);
 const Shape *parse_shape(Parser *parser);
 // NULL unless this text in the window is one whole shape.
 const Shape *shape_spelt(Parser *parser, Span spelling);
-extern const Shape omitted_shape;
 // Takes a tuple's element from the front of `rest`, if it is spelt like an earlier shape.
 const Shape *shape_recall_element(Parser *parser, Span *rest);
 // Gives the module's one copy of a shape that is in scratch memory.

@@ -1,8 +1,6 @@
 // Shapes as the parser meets them: a spelling that it has read before costs one look-up.
 #include "parse/parser.h"
 
-const Shape omitted_shape = {.kind = SHAPE_OMITTED, .type = TYPE_UNKNOWN, .text = {"", 0}};
-
 // A tuple's elements are the module's already.
 static const Shape *share(Parser *parser, const Shape *shape) {
   // The one spelling is a spelling too, and its entry holds the module's one copy.
