@@ -99,7 +99,7 @@ static KnownSummary *known_summary(Canon *canon, const Computation *computation)
 void canon_add(Canon *canon, const Computation *computation) {
   Arena *arena = &canon->scratch->arena;
   arena_reset(arena);
-  if (canon->has_ids)
+  if (rule_run_id_count(canon->run))
     check_passed_ids(canon, computation);
   KnownSummary *known = known_summary(canon, computation);
   if (!known)
@@ -107,7 +107,6 @@ void canon_add(Canon *canon, const Computation *computation) {
   ComputationSummary summary =
       known ? summary_by_pattern(canon, computation, known) : summary_of(canon, computation);
   VECTOR_PUSH(canon->summaries, summary);
-  canon->has_ids |= summary.id_count > 0;
   if (computation->marked_entry)
     canon->implied_layout = entry_layout_is_implied(canon->module, computation, arena);
 }

@@ -20,8 +20,9 @@ static void *work(void *context) {
   Reader reader = {0};
   for (size_t i = 0; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
     DumpJob *job = &batch->jobs[i];
-    reader.at_last = i + batch->threads >= batch->count;
-    job->read = dump_read(job->dump, &reader, job->source, batch->options, &job->message);
+    DumpOptions options = batch->options;
+    options.is_last = i + batch->threads >= batch->count;
+    job->read = dump_read(job->dump, &reader, job->source, options, &job->message);
   }
   reader_free(&reader);
   return NULL;

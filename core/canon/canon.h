@@ -43,7 +43,6 @@ typedef struct {
   VECTOR(ComputationForm) forms;        // likewise, when the graph is kept
   bool keeps_forms;
   bool implied_layout;
-  bool has_ids;      // some summary does
   size_t passed_ids; // the sum over all calls of the callee's ids
   // Once it is finished:
   ModuleDigest digest;

@@ -52,7 +52,7 @@ static void read_dump(void *context) {
                              .skips = is_always_dropped,
                              .context = job,
                              .vocabulary = job->options.rules,
-                             .is_last = job->reader->at_last,
+                             .is_last = job->options.is_last,
                              .partial = job->options.partial};
   if (job->options.rules)
     canon_start(canon, module, job->options.rules, job->reader->scratch, job->options.keep_graph);
@@ -67,10 +67,8 @@ static void read_dump(void *context) {
 }
 
 bool dump_read(Dump *dump, Reader *reader, Source source, DumpOptions options, Text *message) {
-  if (!reader->parser) {
-    reader->parser = parser_new();
-    reader->scratch = canon_scratch_new();
-  }
+  if (!reader->parser)
+    *reader = (Reader){parser_new(), canon_scratch_new()};
   return attempt(read_dump, &(Job){dump, reader, source, options}, message);
 }
 

@@ -14,13 +14,13 @@ typedef struct {
   bool keep_graph;
   bool partial;
   bool unmarked_entry; // the last computation may be the entry that the header describes
+  bool is_last;        // the reader is not expected to get another dump
 } DumpOptions;
 
 // Memory that one thread reuses from dump to dump. It starts zeroed.
 typedef struct {
   Parser *parser;
   CanonScratch *scratch;
-  bool at_last; // it is not expected to get another after this one
 } Reader;
 
 void reader_free(Reader *reader);
