@@ -113,11 +113,10 @@ local function is_among(path, others)
 end
 
 ---Empties the files that exist, so that a run that ends in trouble leaves no earlier run's verdict behind.
----@param options table<string, any>
----@param project Project?
+---@param destinations Destination[]
 ---@param spared string[] files that are left alone
-function output.clear(options, project, spared)
-  for _, destination in ipairs(destinations_of(options, project)) do
+local function empty_files(destinations, spared)
+  for _, destination in ipairs(destinations) do
     local path = destination.path
     if path and host.path_kind(path) ~= "other" and not is_among(path, spared) then
       local fs = require("native.fs")
@@ -130,18 +129,27 @@ function output.clear(options, project, spared)
   end
 end
 
+---For a command that has failed already, and so refuses no more.
+---@param options table<string, any>
+---@param project Project?
+---@param spared string[] files that are left alone
+function output.clear(options, project, spared)
+  empty_files(destinations_of(options, project), spared)
+end
+
 ---A command calls this before its work, so that a misspelt option or a file that can't be written fails at once.
 ---@param options table<string, any>
 ---@param project Project?
 ---@param inputs string[]? the files that the command reads
 function output.prepare(options, project, inputs)
-  for _, destination in ipairs(destinations_of(options, project)) do
+  local destinations = destinations_of(options, project)
+  for _, destination in ipairs(destinations) do
     local path = destination.path
     if path and host.path_kind(path) == "file" and is_among(path, inputs or {}) then
       trouble.raise("%s: --report would overwrite this input", path)
     end
   end
-  output.clear(options, project, {})
+  empty_files(destinations, {})
 end
 
 ---@param name string
