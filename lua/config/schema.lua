@@ -100,15 +100,21 @@ function schema.list(item)
   end
 end
 
+---@param item Checker
+---@return Checker
+function schema.filled_list(item)
+  return function(node)
+    local values = schema.list(item)(node)
+    return #(node.items or {}) > 0 and values or yaml.refuse(node, "the list is empty")
+  end
+end
+
 ---A list, of which a single item needs no brackets.
 ---@param item Checker
 ---@return Checker
 function schema.one_or_more(item)
   return function(node)
-    if node.items and #node.items == 0 then
-      yaml.refuse(node, "the list is empty")
-    end
-    return node.items and schema.list(item)(node) or { item(node) }
+    return node.items and schema.filled_list(item)(node) or { item(node) }
   end
 end
 

@@ -183,10 +183,7 @@ read_keys = schema.record({
   in_entry = schema.boolean,
   async = schema.boolean,
   fields = fields,
-  operands = function(node)
-    local operands = schema.list(read)(node)
-    return operands[1] and operands or yaml.refuse(node, "the list is empty")
-  end,
+  operands = schema.filled_list(read),
   operand = schema.one_or_more(read),
   unless = schema.one_or_more(function(node)
     in_exception = not in_exception
