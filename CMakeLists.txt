@@ -1,5 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(hlorules VERSION 0.1.0 LANGUAGES C)
+
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16) AND
+   NOT (CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "hlorules needs GCC 16 or Clang 22, or later, but ${CMAKE_C_COMPILER} is "
+    "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Name another in CC, and configure again with --fresh.")
+endif()
 
 option(HLORULES_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HLORULES_FUZZ "Build the libFuzzer targets, with both sanitizers; needs clang" OFF)
@@ -7,12 +13,12 @@ option(HLORULES_STATIC "Link the C library in too, where the system allows it" O
 option(HLORULES_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  set(CACHE{CMAKE_BUILD_TYPE} TYPE STRING HELP "Build type" FORCE VALUE Release)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-fPIE -Wall -Wextra -Wshadow -Wstrict-prototypes)
+add_compile_options(-fPIE -Wall -Wextra -Wshadow -Wimplicit-fallthrough)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 if(HLORULES_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -53,8 +59,8 @@ file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
 list(FILTER embedded EXCLUDE REGEX "^lua/(embed|types)/|__pycache__")
 list(APPEND embedded configs/profiles/default.yaml)
 list(SORT embedded)
-add_custom_command(OUTPUT embedded.c
-  COMMAND embed_tool ${PROJECT_BINARY_DIR}/embedded.c ${embedded}
+add_custom_command(OUTPUT embedded.c embedded.bin
+  COMMAND embed_tool ${PROJECT_BINARY_DIR}/embedded.c ${PROJECT_BINARY_DIR}/embedded.bin ${embedded}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   DEPENDS embed_tool ${embed_scripts} ${embedded}
   COMMENT "Embedding lua/, rules/ and the default profile")

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs the Debian packages that the build needs, and those named as arguments. Needs root or sudo if any is missing.
+# GCC and CMake are yours to install: docs/install.md has the versions, which are later than Debian 12's.
 set -eu
 
 missing=
-for package in gcc libc6-dev make cmake liblua5.4-dev lua-lpeg-dev libyaml-dev libjansson-dev \
+for package in libc6-dev make liblua5.4-dev lua-lpeg-dev libyaml-dev libjansson-dev \
   libzstd-dev zlib1g-dev libxxhash-dev libcmocka-dev "$@"; do
   dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
     missing="$missing $package"

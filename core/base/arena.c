@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
-enum { SMALLEST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 2 << 20 };
+constexpr int SMALLEST_BLOCK = 8 << 10;
+constexpr int LARGEST_SHARED_BLOCK = 2 << 20;
 
 struct ArenaBlock {
   ArenaBlock *previous;
@@ -46,11 +47,11 @@ void arena_reset_used(Arena *arena) {
     return;
   }
   free_blocks(kept->previous);
-  kept->previous = NULL;
+  kept->previous = nullptr;
   *arena = (Arena){kept, kept->bytes, kept->size, kept->size};
 }
 
 void arena_free(Arena *arena) {
   free_blocks(arena->block);
-  *arena = (Arena){0};
+  *arena = (Arena){};
 }

@@ -27,7 +27,7 @@ static void grow(DigestMap *map) {
 }
 
 uint32_t digest_map_get(const DigestMap *map, Digest key) {
-  const DigestSlot *slot = map->count ? find(map, key) : NULL;
+  const DigestSlot *slot = map->count ? find(map, key) : nullptr;
   return slot && slot->used ? slot->value : NO_INDEX;
 }
 
@@ -44,5 +44,5 @@ uint32_t *digest_map_slot(DigestMap *map, Digest key) {
 
 void digest_map_free(DigestMap *map) {
   free(map->slots);
-  *map = (DigestMap){0};
+  *map = (DigestMap){};
 }

@@ -3,7 +3,7 @@
 
 #include "base/digest.h"
 
-#define NO_INDEX UINT32_MAX
+constexpr uint32_t NO_INDEX = UINT32_MAX;
 
 typedef struct DigestSlot DigestSlot;
 

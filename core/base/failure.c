@@ -8,7 +8,7 @@ typedef struct {
   Text *message;
 } Attempt;
 
-static _Thread_local Attempt *innermost;
+static thread_local Attempt *innermost;
 
 bool attempt(void (*action)(void *), void *context, Text *message) {
   Attempt *outer = innermost;
@@ -24,7 +24,7 @@ bool attempt(void (*action)(void *), void *context, Text *message) {
 }
 
 void fail(const char *format, ...) {
-  Text last_words = {0};
+  Text last_words = {};
   va_list arguments;
   va_start(arguments, format);
   text_format_list(innermost ? innermost->message : &last_words, format, arguments);

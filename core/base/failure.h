@@ -8,4 +8,4 @@
 bool attempt(void (*action)(void *), void *context, Text *message);
 
 // Leaves for this thread's innermost attempt(). With none, ends the process with exit status 2.
-__attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]] void fail(const char *format, ...);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -9,14 +10,16 @@
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
 #include <malloc.h>
 
-enum { HUGE_PAGE = 2 << 20, OWN_MAPPING_SIZE = 8 << 20, HEAP_RESERVE = 48 << 20 };
+constexpr int HUGE_PAGE = 2 << 20;
+constexpr int OWN_MAPPING_SIZE = 8 << 20;
+constexpr int HEAP_RESERVE = 48 << 20;
 
 static void advise_huge_pages(char *start, size_t size) {
   size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
   madvise(start - offset, size + offset, MADV_HUGEPAGE);
 }
 
-void memory_prefer_huge_pages(void) {
+void memory_prefer_huge_pages() {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_SIZE);
   mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE);
@@ -24,7 +27,7 @@ void memory_prefer_huge_pages(void) {
   // The filler is never touched. It grows the heap, and takes up the part before its first huge page. It ends
   // just short of that, because malloc writes behind it, and a page that is touched before the advice stays
   // small.
-  enum { PROBE_SIZE = 4 << 10 };
+  constexpr int PROBE_SIZE = 4 << 10;
   static char *volatile probe, *volatile filler;
   probe = memory_allocate(PROBE_SIZE, 1);
   char *end = probe + PROBE_SIZE;
@@ -40,16 +43,15 @@ static void *placed(void *block, size_t size) {
   return block;
 }
 #else
-void memory_prefer_huge_pages(void) {
+void memory_prefer_huge_pages() {
 }
 
-static void *placed(void *block, size_t size) {
-  (void)size;
+static void *placed(void *block, size_t) {
   return block;
 }
 #endif
 
-void memory_exhausted(void) {
+void memory_exhausted() {
   fputs("hlorules: out of memory\n", stderr);
   _Exit(2);
 }
@@ -61,7 +63,7 @@ static void *checked(void *block) {
 }
 
 void *memory_allocate(size_t count, size_t size) {
-  return memory_resize(NULL, count, size);
+  return memory_resize(nullptr, count, size);
 }
 
 void *memory_zeroed(size_t count, size_t size) {
@@ -70,7 +72,7 @@ void *memory_zeroed(size_t count, size_t size) {
 
 void *memory_resize(void *block, size_t count, size_t size) {
   size_t bytes = 0;
-  if (__builtin_mul_overflow(count, size, &bytes))
+  if (ckd_mul(&bytes, count, size))
     memory_exhausted();
   return placed(checked(realloc(block, bytes ? bytes : 1)), bytes);
 }

@@ -1,12 +1,12 @@
-// Allocation that never returns NULL: running out ends the process with exit status 2. Release with free().
+// Allocation that never returns null: running out ends the process with exit status 2. Release with free().
 #pragma once
 
 #include <stdlib.h>
 
 // For the start of a program: tunes malloc for the whole process.
-void memory_prefer_huge_pages(void);
+void memory_prefer_huge_pages();
 
-_Noreturn void memory_exhausted(void);
-__attribute__((returns_nonnull)) void *memory_allocate(size_t count, size_t size);
-__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
-__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
+[[noreturn]] void memory_exhausted();
+[[gnu::returns_nonnull]] void *memory_allocate(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *memory_zeroed(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *memory_resize(void *block, size_t count, size_t size);

@@ -10,6 +10,6 @@
 #define HAS_WIDE_INSTRUCTIONS true
 #endif
 
-bool simd_has_wide_instructions(void) {
+bool simd_has_wide_instructions() {
   return HAS_WIDE_INSTRUCTIONS;
 }

@@ -2,7 +2,6 @@
 // from each byte has an instruction of its own on x86. Reads may run SIMD_PADDING bytes past their start.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -18,18 +17,19 @@
 #define SIMD_WIDTH 16
 #endif
 
-#define HOT_INLINE static inline __attribute__((always_inline))
+#define HOT_INLINE [[gnu::always_inline]] static inline
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { SIMD_STRIDE = 32, SIMD_PADDING = 192 };
+constexpr int SIMD_STRIDE = 32;
+constexpr int SIMD_PADDING = 192;
 
 // Signed, so that a comparison is one instruction. Bytes past ASCII are negative. A comparison gives -1 or 0.
-typedef signed char Bytes __attribute__((vector_size(SIMD_WIDTH)));
-typedef unsigned char UnsignedBytes __attribute__((vector_size(SIMD_WIDTH)));
+typedef signed char Bytes [[gnu::vector_size(SIMD_WIDTH)]];
+typedef unsigned char UnsignedBytes [[gnu::vector_size(SIMD_WIDTH)]];
 
 // Whether this processor can run the files that are built for AVX2 on x86-64.
-bool simd_has_wide_instructions(void);
+bool simd_has_wide_instructions();
 
 HOT_INLINE Bytes simd_load(const char *at) {
   Bytes bytes;
@@ -54,18 +54,19 @@ HOT_INLINE uint32_t simd_bits(Bytes matches) {
 #elif defined(SIMD_X86)
   return (uint32_t)_mm_movemask_epi8((__m128i)matches);
 #else
-  _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first byte must be the lowest");
+  static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first byte must be the lowest");
   uint64_t halves[2];
   memcpy(halves, &matches, sizeof halves);
-  const uint64_t high_bits = 0x8080808080808080, gather = 0x0002040810204081;
+  constexpr uint64_t high_bits = 0x8080808080808080;
+  constexpr uint64_t gather = 0x0002040810204081;
   return (uint32_t)((halves[0] & high_bits) * gather >> 56 | (halves[1] & high_bits) * gather >> 56 << 8);
 #endif
 }
 
 // Bit i is set when word i of a stride, with only the bits of `mask`, is `wanted`.
 HOT_INLINE uint32_t simd_matching_words(const uint32_t *at, uint32_t mask, uint32_t wanted) {
-  typedef uint32_t Words __attribute__((vector_size(SIMD_WIDTH)));
-  enum { LANES = SIMD_WIDTH / sizeof *at };
+  typedef uint32_t Words [[gnu::vector_size(SIMD_WIDTH)]];
+  constexpr int LANES = SIMD_WIDTH / sizeof *at;
   uint32_t bits = 0;
   for (size_t first = 0; first < SIMD_STRIDE / sizeof *at; first += LANES) {
     Words matches = (Words)(((Words)simd_load((const char *)(at + first)) & mask) == wanted);

@@ -1,7 +1,6 @@
 // A run of bytes that someone else owns.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 

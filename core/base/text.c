@@ -19,7 +19,7 @@ void text_add_integer(Text *text, int64_t value) {
 void text_format_list(Text *text, const char *format, va_list arguments) {
   va_list measuring;
   va_copy(measuring, arguments);
-  int size = vsnprintf(NULL, 0, format, measuring);
+  int size = vsnprintf(nullptr, 0, format, measuring);
   va_end(measuring);
   if (size <= 0)
     return;

@@ -10,7 +10,7 @@ typedef VECTOR(char) Text;
 
 static inline void text_append(Text *text, Span span) {
   if (span.size == SIZE_MAX) // no object is that large, which the analyzer cannot know
-    __builtin_unreachable();
+    unreachable();
   VECTOR_RESERVE(*text, span.size + 1);
   if (span.size)
     memcpy(text->items + text->count, span.data, span.size);
@@ -22,9 +22,8 @@ static inline void text_add(Text *text, const char *string) {
 }
 
 void text_add_integer(Text *text, int64_t value);
-__attribute__((format(printf, 2, 3))) void text_format(Text *text, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void text_format_list(Text *text, const char *format,
-                                                            va_list arguments);
+[[gnu::format(printf, 2, 3)]] void text_format(Text *text, const char *format, ...);
+[[gnu::format(printf, 2, 0)]] void text_format_list(Text *text, const char *format, va_list arguments);
 
 // The text so far, with a NUL after its end. Valid until the text next changes.
 static inline Span text_span(Text *text) {

@@ -1,6 +1,7 @@
 // A growing array. It starts zeroed, and growth moves its items.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -13,17 +14,16 @@
 
 typedef VECTOR(uint32_t) IndexVector;
 
-__attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity, size_t needed,
-                                                   size_t item_size);
+[[gnu::returns_nonnull]] void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
-#define VECTOR_ITEM_SIZE(vector) sizeof(__typeof__(*(vector).items))
+#define VECTOR_ITEM_SIZE(vector) sizeof(typeof(*(vector).items))
 
 // Makes room for `extra` more items.
 #define VECTOR_RESERVE(vector, extra)                                                                        \
   (__builtin_expect((vector).count + (extra) > (vector).capacity, 0)                                         \
        ? (void)((vector).items = vector_grow((void *)(vector).items, &(vector).capacity,                     \
                                              (vector).count + (extra), VECTOR_ITEM_SIZE(vector)))            \
-   : (extra) != 0 && !(vector).items ? __builtin_unreachable()                                               \
+   : (extra) != 0 && !(vector).items ? unreachable()                                                         \
                                      : (void)0)
 
 // The item must not itself touch the vector.
@@ -41,7 +41,7 @@ __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity
                       : (void)0)
 
 #define VECTOR_FREE(vector)                                                                                  \
-  (free((void *)(vector).items), (vector).items = NULL, (void)((vector).count = (vector).capacity = 0))
+  (free((void *)(vector).items), (vector).items = nullptr, (void)((vector).count = (vector).capacity = 0))
 
 // For sorting: -1, 0 or 1.
 #define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))

@@ -4,7 +4,7 @@
 #include "canon/scratch.h"
 
 // Once the ids of known summaries fill this much, no more are kept.
-enum { KNOWN_IDS_MEMORY = 4 << 20 };
+constexpr int KNOWN_IDS_MEMORY = 4 << 20;
 
 // A caller takes on all its callees' ids, so deep or repeated calls could multiply time and memory.
 static void check_passed_ids(Canon *canon, const Computation *computation) {
@@ -80,20 +80,20 @@ static ComputationSummary summary_by_pattern(Canon *canon, const Computation *co
   return summary;
 }
 
-// NULL when a pattern cannot say what the computation comes to.
+// null when a pattern cannot say what the computation comes to.
 static KnownSummary *known_summary(Canon *canon, const Computation *computation) {
   CanonScratch *scratch = canon->scratch;
   if (computation->pattern == NO_INDEX)
-    return NULL;
+    return nullptr;
   if (!computation->repeats) {
     if (computation->pattern == 0)
       arena_reset(&scratch->known_ids);
     VECTOR_RESIZE(scratch->known, (size_t)computation->pattern + 1);
-    VECTOR_LAST(scratch->known).circumstances = (Digest){0};
+    VECTOR_LAST(scratch->known).circumstances = (Digest){};
     VECTOR_LAST(scratch->known).plain = false;
   }
   return rule_run_ignores_computation(canon->run, computation) ? &scratch->known.items[computation->pattern]
-                                                               : NULL;
+                                                               : nullptr;
 }
 
 void canon_add(Canon *canon, const Computation *computation) {

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 // Below this much input, starting a thread takes longer than it saves.
-enum { WORTH_A_THREAD = 256 << 10, MAX_THREADS = 8, THREAD_STACK = 8 << 20 };
+constexpr int WORTH_A_THREAD = 256 << 10;
+constexpr int MAX_THREADS = 8;
+constexpr int THREAD_STACK = 8 << 20;
 
 typedef struct {
   DumpJob *jobs;
@@ -17,7 +19,7 @@ typedef struct {
 
 static void *work(void *context) {
   Batch *batch = context;
-  Reader reader = {0};
+  Reader reader = {};
   for (size_t i = 0; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
     DumpJob *job = &batch->jobs[i];
     DumpOptions options = batch->options;
@@ -25,10 +27,10 @@ static void *work(void *context) {
     job->read = dump_read(job->dump, &reader, job->source, options, &job->message);
   }
   reader_free(&reader);
-  return NULL;
+  return nullptr;
 }
 
-static size_t usable_cores(void) {
+static size_t usable_cores() {
 #ifdef __linux__
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
@@ -60,6 +62,6 @@ void dumps_read(DumpJob *jobs, size_t count, DumpOptions options) {
     started++;
   work(&batch);
   while (started)
-    pthread_join(helpers[--started], NULL);
+    pthread_join(helpers[--started], nullptr);
   pthread_attr_destroy(&attributes);
 }

@@ -1,7 +1,7 @@
 // The module's digests, from its header and its computations' summaries.
 #include "canon/scratch.h"
 
-CanonScratch *canon_scratch_new(void) {
+CanonScratch *canon_scratch_new() {
   CanonScratch *scratch = memory_zeroed(1, sizeof *scratch);
   scratch->rule_memory = rule_memory_new();
   return scratch;
@@ -33,7 +33,7 @@ void canon_scratch_free(CanonScratch *scratch) {
 void canon_start(Canon *canon, const Module *module, RuleSet *rules, CanonScratch *scratch,
                  bool keeps_forms) {
   *canon = (Canon){.module = module,
-                   .run = rule_run_new(rules, module, keeps_forms ? NULL : scratch->rule_memory),
+                   .run = rule_run_new(rules, module, keeps_forms ? nullptr : scratch->rule_memory),
                    .keeps_forms = keeps_forms,
                    .scratch = scratch};
   // The last module may have failed half way.
@@ -48,12 +48,12 @@ void canon_free(Canon *canon) {
   VECTOR_FREE(canon->forms);
   VECTOR_FREE(canon->roots);
   arena_free(&canon->arena);
-  *canon = (Canon){0};
+  *canon = (Canon){};
 }
 
 Field canon_header_fields(const Canon *canon, Arena *arena) {
   const Attribute *layout = attribute_named(canon->module->attributes, SPAN("entry_computation_layout"));
-  return rule_run_header_fields(canon->run, arena, canon->implied_layout ? layout : NULL);
+  return rule_run_header_fields(canon->run, arena, canon->implied_layout ? layout : nullptr);
 }
 
 typedef struct {
@@ -78,8 +78,8 @@ static void hash_root(CanonScratch *scratch, const ComputationSummary *summary) 
 // They are hashed as a sum. Only numbering their ids, or printing them, needs them in an order.
 static void add_uncalled(Canon *canon) {
   CanonScratch *scratch = canon->scratch;
-  VECTOR(Uncalled) ordered = {0};
-  Digest graphs = {0}, schedules = {0};
+  VECTOR(Uncalled) ordered = {};
+  Digest graphs = {}, schedules = {};
   for (uint32_t i = 0; i < canon->summaries.count; i++) {
     const ComputationSummary *summary = &canon->summaries.items[i];
     if (summary->called || i == canon->module->entry)
@@ -93,7 +93,7 @@ static void add_uncalled(Canon *canon) {
     if (summary->id_count || canon->keeps_forms)
       VECTOR_PUSH(ordered, (Uncalled){graph, schedule, i});
   }
-  if (!digest_equal(graphs, (Digest){0})) {
+  if (!digest_equal(graphs, (Digest){})) {
     hasher_add_digest(&scratch->graph, graphs);
     hasher_add_digest(&scratch->order, schedules);
   }
@@ -122,5 +122,5 @@ void canon_finish(Canon *canon) {
   for (uint32_t id = 0; id < id_count; id++)
     numbers[id] = id_number(&scratch->id_numbers, id);
   canon->id_numbers = numbers;
-  canon->scratch = NULL;
+  canon->scratch = nullptr;
 }

@@ -31,7 +31,7 @@ typedef struct {
 // Working memory, which can serve one module after another.
 typedef struct CanonScratch CanonScratch;
 
-CanonScratch *canon_scratch_new(void);
+CanonScratch *canon_scratch_new();
 // The attribute ids of streamed modules are about to be used again.
 void canon_scratch_forget(CanonScratch *scratch);
 void canon_scratch_free(CanonScratch *scratch);

@@ -62,7 +62,7 @@ static void hash_callees_and_ids(void *context, uint32_t index) {
       add_callee_ids(callee, &scratch->ids);
       if (canon->module->scheduled) {
         bool fusion = instruction_opcode(instruction) == OP_FUSION;
-        hasher_add_digest(&scratch->order, fusion ? (Digest){0} : callee->order);
+        hasher_add_digest(&scratch->order, fusion ? (Digest){} : callee->order);
         hasher_add_digest(&scratch->order, callee->callee_order);
       }
     }

@@ -75,11 +75,11 @@ bool dump_read(Dump *dump, Reader *reader, Source source, DumpOptions options, T
 void dump_free(Dump *dump) {
   canon_free(&dump->canon);
   module_free(&dump->module);
-  *dump = (Dump){0};
+  *dump = (Dump){};
 }
 
 void reader_free(Reader *reader) {
   parser_free(reader->parser);
   canon_scratch_free(reader->scratch);
-  *reader = (Reader){0};
+  *reader = (Reader){};
 }

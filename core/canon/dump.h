@@ -6,11 +6,11 @@
 
 typedef struct {
   Module module;
-  Canon canon; // its `run` is NULL when no rules were given
+  Canon canon; // its `run` is null when no rules were given
 } Dump;
 
 typedef struct {
-  RuleSet *rules; // may be NULL when the graph is kept
+  RuleSet *rules; // may be null when the graph is kept
   bool keep_graph;
   bool partial;
   bool unmarked_entry; // the last computation may be the entry that the header describes

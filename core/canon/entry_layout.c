@@ -17,7 +17,7 @@ static bool take_shape(Span *rest, const Shape *shape) {
 
 // False unless the parameters are numbered 0 to n-1.
 static bool parameter_tuple(const Computation *entry, Arena *arena, Shape *tuple) {
-  IndexVector parameters = {0};
+  IndexVector parameters = {};
   for (uint32_t i = 0; i < entry->instruction_count; i++)
     if (instruction_opcode(&entry->instructions[i]) == OP_PARAMETER)
       VECTOR_PUSH(parameters, i);

@@ -8,7 +8,8 @@ typedef struct {
   IndexVector words;
 } Hasher;
 
-enum { HASHER_WORDS = 2048, DIGEST_WORDS = sizeof(Digest) / sizeof(uint32_t) };
+constexpr int HASHER_WORDS = 2048;
+constexpr int DIGEST_WORDS = sizeof(Digest) / sizeof(uint32_t);
 
 static inline void hasher_start(Hasher *hasher) {
   hasher->words.count = 0;
@@ -19,7 +20,7 @@ static inline void hasher_start(Hasher *hasher) {
 static inline Digest hasher_finish(Hasher *hasher) {
   size_t count = hasher->words.count;
   hasher->words.count = 0;
-  return count ? digest_bytes(hasher->words.items, count * sizeof(uint32_t)) : (Digest){0};
+  return count ? digest_bytes(hasher->words.items, count * sizeof(uint32_t)) : (Digest){};
 }
 
 // Replaces the words with their digest, and makes room for `count` more.

@@ -1,6 +1,6 @@
 #include "canon/print.h"
 
-enum { FLUSH_SIZE = 64 << 10 };
+constexpr int FLUSH_SIZE = 64 << 10;
 
 // A computation as one call site sees it: its line order counts, or it doesn't.
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
 static Digest identity(const Canon *canon, Use use) {
   const ComputationSummary *summary = &canon->summaries.items[use.index];
   Digest digest = digest_pair(summary->graph,
-                              digest_pair(summary->callee_order, use.ordered ? summary->order : (Digest){0}));
+                              digest_pair(summary->callee_order, use.ordered ? summary->order : (Digest){}));
   for (uint32_t i = 0; i < summary->id_count; i++)
     digest = digest_with(digest, canon->id_numbers[summary->ids[i]]);
   return digest;
@@ -44,7 +44,7 @@ static Use use_by(const Printer *printer, const Instruction *caller, uint32_t ca
 
 static void show_ids(Printer *printer, Field *field) {
   if (field->kind == FIELD_ID) {
-    Text number = {0};
+    Text number = {};
     text_add_integer(&number, (int64_t)printer->canon->id_numbers[field->id] + 1);
     field->text = arena_copy_span(&printer->per_instruction, text_span(&number));
     VECTOR_FREE(number);
@@ -93,7 +93,7 @@ static void print_attributes(Printer *printer, const Field *fields, const Instru
     const Attribute *attribute =
         instruction && instruction->calls
             ? attribute_named(instruction_attributes(printer->computation, instruction), field->key)
-            : NULL;
+            : nullptr;
     if (attribute && attribute->calls)
       print_callees(printer, instruction, attribute);
     else
@@ -136,7 +136,7 @@ static void print_instruction(Printer *printer, uint32_t index) {
   text_add(printer->out, "(");
   Field *content = opcode == OP_CONSTANT || opcode == OP_PARAMETER
                        ? field_child(&fields, instruction_attributes(computation, instruction).items[0]->key)
-                       : NULL;
+                       : nullptr;
   print_value(printer, content);
   for (uint32_t k = 0; k < instruction->operand_count; k++)
     print_name(printer, k ? ", %" : "%", instruction_operands(computation, instruction)[k]);
@@ -197,7 +197,7 @@ static void print_computation(Printer *printer, Use use, bool is_entry) {
   for (uint32_t number = 0; number < computation->instruction_count; number++)
     print_with_inputs(printer, printer->form->walk[number]);
   text_add(printer->out, "}");
-  print_attributes(printer, &fields, NULL, NULL);
+  print_attributes(printer, &fields, nullptr, nullptr);
   text_add(printer->out, "\n");
 }
 
@@ -207,7 +207,7 @@ static bool is_printed(const Printer *printer, Use use) {
 
 static void print_with_callees(Printer *printer, uint32_t root) {
   const Module *module = printer->canon->module;
-  VECTOR(Visit) visits = {0};
+  VECTOR(Visit) visits = {};
   VECTOR_PUSH(visits, (Visit){{root, module->scheduled}, 0});
   while (visits.count) {
     Visit *visit = &VECTOR_LAST(visits);
@@ -232,7 +232,7 @@ void canon_print(const Canon *canon, Text *out, void (*flush)(void *context, Tex
   Field header = canon_header_fields(canon, &printer.lasting);
   text_add(out, "HloModule ");
   text_append(out, stem_of(&printer, &header, SPAN("module"), &printer.lasting));
-  print_attributes(&printer, &header, NULL, NULL);
+  print_attributes(&printer, &header, nullptr, nullptr);
   text_add(out, "\n");
   for (size_t i = 0; i < canon->roots.count; i++)
     print_with_callees(&printer, canon->roots.items[i]);

@@ -6,7 +6,7 @@
 // equal graphs differ, and only graphs regular enough to defeat the mixing.
 #include "canon/walk.h"
 
-enum { MAX_ROUNDS = 16 };
+constexpr int MAX_ROUNDS = 16;
 
 // How a neighbour stands to a vertex. A vertex is an instruction, or an id that only unreached ones hold.
 typedef enum { BEFORE, AFTER, HELD, HOLDER } Relation;
@@ -56,7 +56,7 @@ static void add_link(Rest *rest, uint32_t user, uint32_t used, uint32_t position
 
 static void add_ids(Rest *rest, uint32_t holder, const IndexVector *ids) {
   for (uint32_t i = 0; i < ids->count; i++) {
-    uint32_t *vertex = digest_map_slot(&rest->id_vertices, digest_with((Digest){0}, ids->items[i]));
+    uint32_t *vertex = digest_map_slot(&rest->id_vertices, digest_with((Digest){}, ids->items[i]));
     if (*vertex == NO_INDEX) {
       *vertex = (uint32_t)rest->vertices.count;
       VECTOR_PUSH(rest->vertices, (Vertex){.instruction = NO_INDEX});
@@ -85,7 +85,7 @@ static void build(Rest *rest, Describer describer) {
   for (uint32_t i = 0; rest->walk->met_controls && i < computation->instruction_count; i++)
     if (number[i] < UNNUMBERED)
       add_control_links(rest, i);
-  IndexVector ids = {0};
+  IndexVector ids = {};
   for (uint32_t vertex = 0; vertex < rest->instruction_vertices; vertex++) {
     uint32_t index = rest->vertices.items[vertex].instruction;
     const Instruction *instruction = &computation->instructions[index];

@@ -1,6 +1,6 @@
 #include "canon/walk.h"
 
-enum { LOOK_AHEAD = 48 };
+constexpr int LOOK_AHEAD = 48;
 
 // Tells the first of an instruction's words from an operand's number.
 static const uint32_t INSTRUCTION_MARK = 1U << 31;

@@ -6,7 +6,7 @@
 #include "canon/hasher.h"
 
 // Until an instruction has a number, it has this plus its first operand, or plus its own index.
-enum { UNNUMBERED = 1 << 30 };
+constexpr int UNNUMBERED = 1 << 30;
 
 // What a walk hashes of an instruction, beside its edges.
 typedef struct {

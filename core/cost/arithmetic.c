@@ -18,7 +18,7 @@ static void add_applications(Meter *meter, Site site, const char *key, double ti
 }
 
 static double window_elements(Meter *meter, Site site) {
-  Window window = {0};
+  Window window = {};
   double elements = 1;
   if (!window_parse(&meter->scratch, site_attribute(site, "window"), &window))
     for (uint32_t i = 0; i < window.rank; i++)
@@ -28,7 +28,7 @@ static double window_elements(Meter *meter, Site site) {
 
 // Four multiply-adds for each element and level.
 static double fft_flops(Meter *meter, Site site) {
-  Integers lengths = {0};
+  Integers lengths = {};
   double levels = 0;
   if (value_integers(site_attribute(site, "fft_length"), &meter->scratch, &lengths))
     for (uint32_t i = 0; i < lengths.count; i++)

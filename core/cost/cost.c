@@ -27,7 +27,7 @@ static void add_loop(Meter *meter, Site loop, Work *work) {
 
 // Of each amount, the most that any branch has.
 static void add_branches(Meter *meter, Site conditional, Work *work) {
-  Work most = {0};
+  Work most = {};
   AttributeList attributes = instruction_attributes(conditional.computation, conditional.instruction);
   for (uint32_t a = 0; a < attributes.count; a++) {
     for (uint32_t c = 0; c < attributes.items[a]->callee_count; c++) {
@@ -115,7 +115,7 @@ static void keep_work(Meter *meter, const Work *work, Summary *summary) {
 }
 
 static void summarize(Meter *meter, const Computation *computation) {
-  Work work = {0};
+  Work work = {};
   for (uint32_t i = 0; i < computation->instruction_count; i++)
     add_instruction(meter, site_at(computation, i), &work);
   keep_work(meter, &work, &meter->summaries[computation->index]);

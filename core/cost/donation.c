@@ -6,7 +6,7 @@ static void read_list(const Module *module, const char *key, Arena *arena, Donat
   Span rest = list ? list->value : SPAN("");
   for (const char *open; (open = memchr(rest.data, '(', rest.size));) {
     rest = span_between(open + 1, span_end(rest));
-    Donation donation = {0};
+    Donation donation = {};
     if (value_take_integer(&rest, &donation.parameter) && value_take(&rest, ",") &&
         value_take_integers(&rest, arena, "{}", &donation.path))
       VECTOR_PUSH(*donations, donation);
@@ -14,7 +14,7 @@ static void read_list(const Module *module, const char *key, Arena *arena, Donat
 }
 
 Donations donations_read(const Module *module, Arena *arena) {
-  Donations donations = {0};
+  Donations donations = {};
   read_list(module, "input_output_alias", arena, &donations);
   read_list(module, "buffer_donor", arena, &donations);
   return donations;

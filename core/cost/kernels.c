@@ -6,7 +6,7 @@
 
 // JSON has it as a number, or as a string once a backend has rewritten it.
 static double amount_in(Meter *meter, const Field *field) {
-  double amount = field ? strtod(arena_copy_span(&meter->scratch, field->text).data, NULL) : 0;
+  double amount = field ? strtod(arena_copy_span(&meter->scratch, field->text).data, nullptr) : 0;
   return amount > 0 ? limited(amount) : 0;
 }
 
@@ -20,7 +20,7 @@ static bool price_pallas(Meter *meter, Site site, Work *work) {
   work->of[WORK_FLOPS] = amount_in(meter, field_child(estimate, SPAN("flops")));
   work->of[WORK_TRANSCENDENTALS] = amount_in(meter, field_child(estimate, SPAN("transcendentals")));
   work->of[WORK_BYTES] = amount_in(meter, field_child(estimate, SPAN("bytes_accessed")));
-  return estimate != NULL;
+  return estimate != nullptr;
 }
 
 static bool price_cublas(Meter *meter, Site site, Work *work) {
@@ -67,7 +67,7 @@ void add_custom_call(Meter *meter, Site site, Work *work) {
   if (target_is_annotation(target))
     return;
   meter->cost.kernels++;
-  Work own = {0};
+  Work own = {};
   if (!price(meter, site, target, &own))
     note_gap(&meter->cost.unpriced, site);
   work->of[WORK_FLOPS] += own.of[WORK_FLOPS];

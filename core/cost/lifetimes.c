@@ -105,7 +105,7 @@ static uint32_t special_value(const Step *step) {
   Opcode opcode = site_opcode(step->site);
   switch (opcode) {
   case OP_PARAMETER: VECTOR_PUSH(step->lifetimes->parameters, step->now); return NO_INDEX;
-  case OP_CONSTANT: return add_value(step->lifetimes, (Value){0});
+  case OP_CONSTANT: return add_value(step->lifetimes, (Value){});
   case OP_TUPLE: return tuple_of_operands(step);
   case OP_GET_TUPLE_ELEMENT:
     return part_of(step->lifetimes, operand_value(step, 0), site_integer(step->site, "index"));

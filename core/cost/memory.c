@@ -104,7 +104,7 @@ static void measure_entry(Meter *meter, const Lifetimes *lifetimes, const Comput
 }
 
 void measure_memory(Meter *meter) {
-  Lifetimes lifetimes = {0};
+  Lifetimes lifetimes = {};
   for (uint32_t i = 0; i < meter->module->computations.count; i++) {
     const Computation *computation = module_computation(meter->module, i);
     if (!meter->uses[i].sequenced || computation->instruction_count == 0)

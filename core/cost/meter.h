@@ -44,7 +44,7 @@ static inline double elements_of(Meter *meter, const Shape *shape) {
   return size_of(&meter->sizes, shape).elements;
 }
 
-// An empty summary for NULL.
+// An empty summary for null.
 static inline const Summary *summary_of(const Meter *meter, const Computation *computation) {
   static const double none[WORK_COLLECTIVE_RUNS];
   static const Summary empty = {.amounts = none};

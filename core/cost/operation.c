@@ -7,7 +7,7 @@ const Computation *operation_body(const Module *module, Site site) {
   case OP_FUSION:
   case OP_ASYNC_START: return site_callee(module, site, "calls");
   case OP_CALL: return site_callee(module, site, "to_apply");
-  default: return NULL;
+  default: return nullptr;
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include "graph/site.h"
 
-// The computation that a fusion, call or async-start stands for; else NULL.
+// The computation that a fusion, call or async-start stands for; else null.
 const Computation *operation_body(const Module *module, Site site);
 
 // all-gather for all-gather-start, and so on; any other opcode is itself.

@@ -5,12 +5,12 @@
 #include "graph/window.h"
 
 // A longer window is sampled at this many taps, so that a short text never takes long.
-enum { TAP_LIMIT = 1024 };
+constexpr int TAP_LIMIT = 1024;
 // Below this, products of two extents fit in 64 bits.
-#define EXTENT_LIMIT (INT64_C(1) << 30)
+constexpr int64_t EXTENT_LIMIT = 1 << 30;
 
 static double product_of_dimensions(Arena *arena, const Shape *shape, Span listed) {
-  Integers dimensions = {0};
+  Integers dimensions = {};
   double product = 1;
   if (value_integers(listed, arena, &dimensions))
     for (uint32_t i = 0; i < dimensions.count; i++)
@@ -94,7 +94,7 @@ static double useful_pairs(WindowDimension window, double inputs, double taps, d
 double convolution_flops(Arena *arena, Site convolution, const Shape *input, const Shape *kernel,
                          const Shape *output) {
   DimensionLabels labels;
-  Window window = {0};
+  Window window = {};
   if (dimension_labels_parse(site_attribute(convolution, "dim_labels"), &labels))
     return 0;
   if (labels.spatial_count && window_parse(arena, site_attribute(convolution, "window"), &window))

@@ -5,7 +5,8 @@
 #include "graph/characters.h"
 #include "graph/value.h"
 
-enum { HOST_MEMORY_SPACE = 5, LONGEST_TILE = 8 };
+constexpr int HOST_MEMORY_SPACE = 5;
+constexpr int LONGEST_TILE = 8;
 
 double dimension_size(const Shape *shape, int64_t dimension) {
   bool exists = dimension >= 0 && dimension < shape->rank;
@@ -73,7 +74,7 @@ static Size measure_array(const Shape *shape) {
 }
 
 static Size measure_tuple(Sizes *sizes, const Shape *shape) {
-  Size sum = {0};
+  Size sum = {};
   for (uint32_t i = 0; i < shape->element_count; i++) {
     Size size = size_of(sizes, shape->elements[i]);
     sum = (Size){limited(sum.elements + size.elements), limited(sum.bytes + size.bytes),

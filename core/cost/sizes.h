@@ -4,7 +4,7 @@
 #include "base/digest_map.h"
 #include "graph/shape.h"
 
-#define COST_LIMIT 1e100
+constexpr double COST_LIMIT = 1e100;
 
 static inline double larger(double a, double b) {
   return a > b ? a : b;
@@ -25,7 +25,7 @@ typedef struct {
   bool unknown;  // the shape is omitted, or a dimension is unbounded and taken as 1
 } Size;
 
-enum { RECENT_SIZES = 256 };
+constexpr int RECENT_SIZES = 256;
 
 // Measures each of a module's shapes once. It starts zeroed.
 typedef struct {

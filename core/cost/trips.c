@@ -7,7 +7,9 @@
 #include "graph/value.h"
 
 // A counter takes a handful of steps to follow. The limit also bounds the recursion.
-enum { STEP_LIMIT = 64, WHOLE = -1, NO_ELEMENT = -2 };
+constexpr int STEP_LIMIT = 64;
+constexpr int WHOLE = -1;
+constexpr int NO_ELEMENT = -2;
 
 // An integer: an element of the loop's state (WHOLE if that is no tuple, or NO_ELEMENT) plus a constant.
 typedef struct {
@@ -27,7 +29,7 @@ typedef struct {
   int steps_left;
 } Tracer;
 
-static const Term UNKNOWN = {0};
+static const Term UNKNOWN = {};
 
 static Term constant_term(Site site) {
   TypeFamily family = element_type_table[site.instruction->shape->type].family;
@@ -94,8 +96,8 @@ typedef struct {
 static Progression progression_of(const Module *module, Site loop, Term term) {
   if (!term.known || term.element == NO_ELEMENT)
     return (Progression){term.known, term.offset, 0};
-  Term start = term_of(module, NULL, site_operand(loop, 0), term.element);
-  Term next = term_of(module, NULL, site_root(site_callee(module, loop, "body")), term.element);
+  Term start = term_of(module, nullptr, site_operand(loop, 0), term.element);
+  Term next = term_of(module, nullptr, site_root(site_callee(module, loop, "body")), term.element);
   bool known = start.known && start.element == NO_ELEMENT && next.known && next.element == term.element;
   return (Progression){known, start.offset + term.offset, next.offset};
 }
@@ -117,15 +119,15 @@ static bool solve(Span direction, double start, double step, double *trips) {
 
 static bool counted_trips(const Module *module, Site loop, double *trips) {
   Site test = site_root(site_callee(module, loop, "condition"));
-  Frame wrapper = {test, NULL};
-  const Computation *wrapped = test.instruction ? operation_body(module, test) : NULL;
+  Frame wrapper = {test, nullptr};
+  const Computation *wrapped = test.instruction ? operation_body(module, test) : nullptr;
   test = wrapped ? site_root(wrapped) : test;
   if (!test.instruction || site_opcode(test) != OP_COMPARE)
     return false;
   Progression sides[2];
   for (int i = 0; i < 2; i++)
     sides[i] = progression_of(module, loop,
-                              term_of(module, wrapped ? &wrapper : NULL, site_operand(test, i), WHOLE));
+                              term_of(module, wrapped ? &wrapper : nullptr, site_operand(test, i), WHOLE));
   return sides[0].known && sides[1].known &&
          solve(site_attribute(test, "direction"), sides[0].start - sides[1].start,
                sides[0].step - sides[1].step, trips);
@@ -146,7 +148,7 @@ bool loop_trip_count(const Module *module, Site loop, Arena *arena, double *trip
 
 bool loop_keeps_element(const Computation *body, uint32_t element) {
   Site root = site_root(body);
-  Site value = root.instruction && site_opcode(root) == OP_TUPLE ? site_operand(root, element) : (Site){0};
+  Site value = root.instruction && site_opcode(root) == OP_TUPLE ? site_operand(root, element) : (Site){};
   if (!value.instruction || site_opcode(value) != OP_GET_TUPLE_ELEMENT)
     return false;
   Site state = site_operand(value, 0);

@@ -25,7 +25,7 @@ const ComputationUse *computation_uses(const Module *module, Arena *arena);
 static inline AttributeList calling_attributes(Site site) {
   Opcode opcode = site_opcode(site);
   bool calls = site.instruction->calls && opcode != OP_ASYNC_UPDATE && opcode != OP_ASYNC_DONE;
-  return calls ? instruction_attributes(site.computation, site.instruction) : (AttributeList){0};
+  return calls ? instruction_attributes(site.computation, site.instruction) : (AttributeList){};
 }
 
 // Control flow: the instructions of its callees run one by one, as its neighbours do.

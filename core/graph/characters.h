@@ -1,8 +1,6 @@
 // The classes of characters in HLO text. Unlike ctype.h, they know no locale.
 #pragma once
 
-#include <stdbool.h>
-
 static inline bool is_digit(char c) {
   return (unsigned char)(c - '0') < 10;
 }

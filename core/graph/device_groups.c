@@ -19,7 +19,7 @@ static const char *take_listed(Span *rest, Arena *arena, DeviceGroups *groups) {
     groups->members += group.count;
     listed[groups->count++] = group;
   }
-  return NULL;
+  return nullptr;
 }
 
 static DeviceGroups even_groups(int64_t members, int64_t size) {
@@ -34,7 +34,7 @@ static const char *take_iota(Span *rest, Arena *arena, Integers sizes, DeviceGro
   if (problem || iota.count != device_count(sizes))
     return problem ? problem : "the two sides of <= must hold the same number of devices";
   *groups = even_groups(iota.count, sizes.items[1]);
-  return NULL;
+  return nullptr;
 }
 
 static const char *take_mesh_axes(Span *rest, Arena *arena, DeviceGroups *groups) {
@@ -51,7 +51,7 @@ static const char *take_mesh_axes(Span *rest, Arena *arena, DeviceGroups *groups
 }
 
 const char *device_groups_parse(Arena *arena, Span value, DeviceGroups *groups) {
-  *groups = (DeviceGroups){0};
+  *groups = (DeviceGroups){};
   Integers sizes;
   const char *problem = value_take(&value, "{") ? take_listed(&value, arena, groups)
                         : value_take_integers(&value, arena, "[]", &sizes)

@@ -1,9 +1,11 @@
 #include "graph/device_mesh.h"
 
+#include <stdckdint.h>
+
 int64_t device_count(Integers sizes) {
   int64_t product = 1;
   for (uint32_t i = 0; i < sizes.count; i++)
-    if (sizes.items[i] <= 0 || __builtin_mul_overflow(product, sizes.items[i], &product))
+    if (sizes.items[i] <= 0 || ckd_mul(&product, product, sizes.items[i]))
       return 0;
   return product;
 }
@@ -30,14 +32,14 @@ const char *device_iota_take(Span *rest, Arena *arena, DeviceIota *iota) {
   if (iota->count == 0)
     return "the sizes of an iota must be positive, with a product below 2^63";
   if (iota->sizes.count == 1)
-    return NULL;
+    return nullptr;
   bool ordered = value_take(rest, "T") && value_take_integers(rest, arena, "()", &iota->order) &&
                  iota->order.count == iota->sizes.count && integers_are_permutation(arena, iota->order);
-  return ordered ? NULL : "expected a permutation of the iota's dimensions, such as T(1,0)";
+  return ordered ? nullptr : "expected a permutation of the iota's dimensions, such as T(1,0)";
 }
 
 int64_t device_iota_at(const DeviceIota *iota, int64_t position) {
-  int64_t digits[MESH_AXIS_LIMIT] = {0}, device = 0;
+  int64_t digits[MESH_AXIS_LIMIT] = {}, device = 0;
   for (uint32_t i = iota->order.count; i-- > 0;) {
     int64_t axis = iota->order.items[i];
     digits[axis] = position % iota->sizes.items[axis];
@@ -59,30 +61,30 @@ static MeshAxis *axis_named(DeviceMesh *mesh, Span name) {
   for (uint32_t i = 0; i < mesh->axis_count; i++)
     if (span_equal(mesh->axes[i].name, name))
       return &mesh->axes[i];
-  return NULL;
+  return nullptr;
 }
 
 static const char *take_axis_definition(Span *rest, DeviceMesh *mesh) {
-  MeshAxis axis = {0};
+  MeshAxis axis = {};
   if (!take_axis_name(rest, &axis.name) || !value_take(rest, "=") || !value_take_integer(rest, &axis.size))
     return "expected a mesh axis, such as 'a'=2";
-  if (axis.size <= 0 || __builtin_mul_overflow(mesh->devices, axis.size, &mesh->devices))
+  if (axis.size <= 0 || ckd_mul(&mesh->devices, mesh->devices, axis.size))
     return "the sizes of mesh axes must be positive, with a product below 2^63";
   if (axis_named(mesh, axis.name))
     return "two mesh axes have one name";
   if (mesh->axis_count == MESH_AXIS_LIMIT)
     return "a mesh may have at most 64 axes";
   mesh->axes[mesh->axis_count++] = axis;
-  return NULL;
+  return nullptr;
 }
 
 static const char *take_device_ids(Span *rest, Arena *arena, const DeviceMesh *mesh) {
   Span ahead = *rest;
   if (!value_take(&ahead, ",") || !value_take(&ahead, "device_ids"))
-    return NULL;
+    return nullptr;
   *rest = ahead;
   Integers ids;
-  DeviceIota iota = {0};
+  DeviceIota iota = {};
   if (!value_take(rest, "="))
     return "expected = after device_ids";
   if (value_take_integers(rest, arena, "()", &ids)) {
@@ -90,18 +92,18 @@ static const char *take_device_ids(Span *rest, Arena *arena, const DeviceMesh *m
       return "device_ids must hold each of 0..n-1 once";
     iota.count = ids.count;
   } else {
-    const char *problem = value_take(rest, "(") ? device_iota_take(rest, arena, &iota) : NULL;
+    const char *problem = value_take(rest, "(") ? device_iota_take(rest, arena, &iota) : nullptr;
     if (problem || !value_take(rest, ")"))
       return problem ? problem : "expected device_ids=(3,1,2,0) or device_ids=([2,2]T(1,0))";
   }
-  return iota.count == mesh->devices ? NULL : "device_ids must have one id for each device of the mesh";
+  return iota.count == mesh->devices ? nullptr : "device_ids must have one id for each device of the mesh";
 }
 
 static const char *take_maximal_mesh(Span *rest) {
   int64_t device;
   bool taken = value_take(rest, "[") && value_take(rest, "device_id") && value_take(rest, "=") &&
                value_take_integer(rest, &device) && device >= 0 && value_take(rest, "]");
-  return taken ? NULL : "expected maximal_mesh[device_id=N]";
+  return taken ? nullptr : "expected maximal_mesh[device_id=N]";
 }
 
 const char *device_mesh_take(Span *rest, Arena *arena, DeviceMesh *mesh) {
@@ -125,7 +127,7 @@ static MeshAxis *take_axis_reference(Span *rest, DeviceMesh *mesh) {
   Span name;
   int64_t index;
   if (!take_axis_name(rest, &name))
-    return NULL;
+    return nullptr;
   MeshAxis *axis = axis_named(mesh, name);
   if (!axis && value_take_integer(&name, &index) && name.size == 0 && index >= 0 && index < mesh->axis_count)
     return &mesh->axes[index];
@@ -158,5 +160,5 @@ const char *device_mesh_take_axis(Span *rest, DeviceMesh *mesh, int64_t *devices
   axis->used |= (uint64_t)1 << mesh->part_count;
   mesh->parts[mesh->part_count++] = part;
   *devices *= part.size;
-  return NULL;
+  return nullptr;
 }

@@ -1,10 +1,10 @@
 // Iotas and meshes of devices, as replica groups and shardings write them.
-// Each function takes from the front of `rest`, and returns what is wrong with the text, or NULL.
+// Each function takes from the front of `rest`, and returns what is wrong with the text, or null.
 #pragma once
 
 #include "graph/value.h"
 
-enum { MESH_AXIS_LIMIT = 64 };
+constexpr int MESH_AXIS_LIMIT = 64;
 
 typedef struct {
   Span name; // without quotes

@@ -3,7 +3,7 @@
 
 #include "graph/value.h"
 
-enum { FEW_CHILDREN = 16 };
+constexpr int FEW_CHILDREN = 16;
 
 static inline int compare_keys(const void *first, const void *second) {
   Span a = ((const Field *)first)->key, b = ((const Field *)second)->key;
@@ -32,7 +32,7 @@ void field_sort_children(Field *group) {
 
 Field *field_child(const Field *group, Span key) {
   if (!group || group->kind != FIELD_GROUP || group->child_count == 0)
-    return NULL;
+    return nullptr;
   return bsearch(&(Field){.key = key}, group->children, group->child_count, sizeof *group->children,
                  compare_keys);
 }
@@ -76,7 +76,7 @@ static void serialize(Text *out, const Field *field) {
 }
 
 Digest field_digest(const Field *field) {
-  Text bytes = {0};
+  Text bytes = {};
   VECTOR_RESERVE(bytes, field->text.size + (field->child_count ? field->text.size : 0) + 256);
   serialize(&bytes, field);
   Digest digest = digest_bytes(bytes.items, bytes.count);
@@ -116,7 +116,7 @@ static void print_bare(Text *out, const Field *field) {
   Span printed = {text_span(out).data + start, out->count - start};
   if (field->kind != FIELD_BARE || printed.size == field->text.size || !span_starts_with(printed, "{"))
     return;
-  Arena arena = {0};
+  Arena arena = {};
   bool reads_as_group = field_parse_as(&arena, field->key, printed, field->syntax).kind == FIELD_GROUP;
   arena_free(&arena);
   if (reads_as_group) {

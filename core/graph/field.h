@@ -41,7 +41,7 @@ typedef struct Field {
 Field field_parse(Arena *arena, Span key, Span value);
 Field field_parse_as(Arena *arena, Span key, Span value, FieldSyntax syntax);
 
-// The child of a group; NULL when there is none, or `group` is NULL.
+// The child of a group; null when there is none, or `group` is null.
 Field *field_child(const Field *group, Span key);
 // Follows a dotted path such as "known_trip_count.n".
 const Field *field_at(const Field *root, const char *path);

@@ -26,7 +26,7 @@ static char *write_utf8(char *out, int code) {
   return out;
 }
 
-// Gives the place after the escape at `at`, or NULL.
+// Gives the place after the escape at `at`, or null.
 static const char *unescape(const char *at, const char *end, char **out) {
   static const char letters[] = "\"\\/bfnrt", bytes[] = "\"\\/\b\f\n\r\t";
   const char *letter = memchr(letters, at[1], sizeof letters - 1);
@@ -36,16 +36,17 @@ static const char *unescape(const char *at, const char *end, char **out) {
   }
   int unit = read_code_unit(at, end);
   if (unit < 0)
-    return NULL;
+    return nullptr;
   int low = read_code_unit(at + 6, end);
   bool paired = unit >> 10 == 0x36 && low >= 0 && low >> 10 == 0x37;
   *out = write_utf8(*out, paired ? 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF) : unit);
   return at + (paired ? 12 : 6);
 }
 
-__attribute__((noinline)) static bool read_any_string(Arena *arena, Span *rest, Span *content) {
+[[gnu::noinline]] static bool read_any_string(Arena *arena, Span *rest, Span *content) {
   payload_skip_space(rest);
-  const char *close = rest->size && *rest->data == '"' ? value_string_end(rest->data, span_end(*rest)) : NULL;
+  const char *close =
+      rest->size && *rest->data == '"' ? value_string_end(rest->data, span_end(*rest)) : nullptr;
   if (!close)
     return false;
   const char *at = rest->data + 1, *end = close - 1;
@@ -61,7 +62,7 @@ __attribute__((noinline)) static bool read_any_string(Arena *arena, Span *rest, 
       *out++ = *at++;
   }
   *content = span_between(start, out);
-  return at != NULL;
+  return at != nullptr;
 }
 
 HOT_INLINE Bytes string_marks(const char *at) {
@@ -112,7 +113,7 @@ HOT_INLINE bool read_value(Arena *arena, Span *rest, Field *field, int depth) {
   return true;
 }
 
-// Gives the place after the closing bracket, or NULL.
+// Gives the place after the closing bracket, or null.
 static const char *read_members(Arena *arena, Span rest, Field *parent, int depth) {
   bool keyed = parent->kind == FIELD_GROUP;
   char close = keyed ? '}' : ']';
@@ -123,11 +124,11 @@ static const char *read_members(Arena *arena, Span rest, Field *parent, int dept
   do {
     Field *child = members_add(&members, arena);
     if (keyed && !(read_string(arena, &rest, &child->key) && payload_take(&rest, ':')))
-      return NULL;
+      return nullptr;
     if (!read_value(arena, &rest, child, depth + 1))
-      return NULL;
+      return nullptr;
   } while (payload_take(&rest, ','));
-  return payload_take(&rest, close) && members_finish(&members, arena, parent) ? rest.data : NULL;
+  return payload_take(&rest, close) && members_finish(&members, arena, parent) ? rest.data : nullptr;
 }
 
 bool field_read_json(Arena *arena, Span *rest, Field *field, int depth) {

@@ -5,7 +5,7 @@
 #include "graph/characters.h"
 #include "graph/field.h"
 
-enum { USUAL_MEMBERS = 16 };
+constexpr int USUAL_MEMBERS = 16;
 
 // The children of a group or list while they are read. The usual few stay on the stack.
 typedef struct {

@@ -13,13 +13,13 @@ const Attribute *attribute_named(AttributeList attributes, Span key) {
   for (uint32_t i = 0; i < attributes.count; i++)
     if (span_equal(attributes.items[i]->key, key))
       return attributes.items[i];
-  return NULL;
+  return nullptr;
 }
 
 const Computation *instruction_callee(const Module *module, const Computation *computation,
                                       const Instruction *instruction, const char *key) {
   const Attribute *attribute = instruction_attribute(computation, instruction, key);
-  return attribute && attribute->callee_count ? module_computation(module, attribute->callees[0]) : NULL;
+  return attribute && attribute->callee_count ? module_computation(module, attribute->callees[0]) : nullptr;
 }
 
 Users computation_users(const Computation *computation, Arena *arena) {
@@ -60,7 +60,7 @@ void instruction_print(Text *out, const Module *module, const Computation *compu
                        const Instruction *instruction, size_t value_limit) {
   Opcode opcode = instruction_opcode(instruction);
   AttributeList attributes = instruction_attributes(computation, instruction);
-  const Attribute *content = opcode == OP_CONSTANT || opcode == OP_PARAMETER ? attributes.items[0] : NULL;
+  const Attribute *content = opcode == OP_CONSTANT || opcode == OP_PARAMETER ? attributes.items[0] : nullptr;
   text_format(out, "%%%s = ", instruction_name(computation, instruction));
   print_value(out, instruction->shape->text, value_limit);
   text_format(out, "%s%s(", instruction->shape->text.size ? " " : "",

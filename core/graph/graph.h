@@ -54,7 +54,7 @@ typedef struct {
   bool implied;               // shorthand stood for it, so its name is ours
   bool cut;                   // a partial read ended inside it, so its root is only its last instruction
   AttributeList attributes;   // execution_thread
-  const Shape *stated_result; // in its signature; NULL without one
+  const Shape *stated_result; // in its signature; null without one
   // A streamed computation may be a new pattern, numbered from 0, or repeat one: it then has the same
   // instructions in the same order, but for their names and which computations they call.
   uint32_t pattern; // NO_INDEX for neither
@@ -128,7 +128,7 @@ static inline AttributeList instruction_attributes(const Computation *computatio
                          instruction->attribute_count};
 }
 
-// NULL when there is none.
+// null when there is none.
 const Attribute *attribute_named(AttributeList attributes, Span key);
 
 static inline const Attribute *instruction_attribute(const Computation *computation,
@@ -136,7 +136,7 @@ static inline const Attribute *instruction_attribute(const Computation *computat
   return attribute_named(instruction_attributes(computation, instruction), span_of(key));
 }
 
-// The first computation that the attribute names; NULL when there is none.
+// The first computation that the attribute names; null when there is none.
 const Computation *instruction_callee(const Module *module, const Computation *computation,
                                       const Instruction *instruction, const char *key);
 

@@ -10,7 +10,7 @@ typedef enum {
   OP_UNKNOWN, // newer than this binary; instruction_opcode_name() has its name
 } Opcode;
 
-enum { ANY_OPERANDS = -1 };
+constexpr int ANY_OPERANDS = -1;
 
 enum {
   TRAIT_ELEMENTWISE = 1,

@@ -92,7 +92,7 @@ int64_t shape_layout_detail(const Shape *shape, char letter) {
   for (size_t i = 0; i + 1 < details.size; i++) {
     bool starts_part = depth == 0 && (i == 0 || details.data[i - 1] == ')');
     if (starts_part && details.data[i] == letter && details.data[i + 1] == '(')
-      return strtoll(details.data + i + 2, NULL, 10);
+      return strtoll(details.data + i + 2, nullptr, 10);
     depth += (details.data[i] == '(') - (details.data[i] == ')');
   }
   return 0;

@@ -37,7 +37,7 @@ typedef enum {
   SHAPE_OMITTED, // hand-written text left it for XLA to infer
 } ShapeKind;
 
-enum { UNBOUNDED_SIZE = -1 };
+constexpr int UNBOUNDED_SIZE = -1;
 
 typedef struct {
   int64_t size; // the bound of `<=8`; UNBOUNDED_SIZE for `?`

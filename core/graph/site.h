@@ -3,7 +3,7 @@
 
 #include "graph/graph.h"
 
-// `instruction` is NULL for none.
+// `instruction` is null for none.
 typedef struct {
   const Computation *computation;
   const Instruction *instruction;
@@ -22,7 +22,7 @@ static inline Site site_at(const Computation *computation, uint32_t index) {
 }
 
 static inline Site site_root(const Computation *computation) {
-  return computation && computation->instruction_count ? site_at(computation, computation->root) : (Site){0};
+  return computation && computation->instruction_count ? site_at(computation, computation->root) : (Site){};
 }
 
 // For a position below the count of operands.
@@ -33,7 +33,7 @@ static inline Site site_known_operand(Site site, uint32_t position) {
 // None when there is no such operand.
 static inline Site site_operand(Site site, int64_t position) {
   bool exists = position >= 0 && position < site.instruction->operand_count;
-  return exists ? site_known_operand(site, (uint32_t)position) : (Site){0};
+  return exists ? site_known_operand(site, (uint32_t)position) : (Site){};
 }
 
 // An omitted shape when there is no such operand.

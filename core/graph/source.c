@@ -4,7 +4,7 @@
 #include "graph/value.h"
 
 // Python's default recursion limit. It also ends a walk over frames that form a cycle.
-enum { DEEPEST_STACK = 1000 };
+constexpr int DEEPEST_STACK = 1000;
 
 struct StackFrame {
   Span file;
@@ -28,7 +28,7 @@ static Span table_text(const Module *module, const char *heading) {
 
 // row: NUMBER "name"
 static Names read_names(Span rest, Arena *arena) {
-  Names names = {0};
+  Names names = {};
   int64_t ignored = 0;
   for (Span quoted; value_take_integer(&rest, &ignored) && value_take_string(&rest, &quoted);)
     VECTOR_PUSH(names, arena_copy_span(arena, value_unquote(arena, quoted)));
@@ -37,10 +37,10 @@ static Names read_names(Span rest, Arena *arena) {
 
 // row: NUMBER { key=NUMBER... }
 static Rows read_rows(Span rest, const char *first_key, const char *second_key) {
-  Rows rows = {0};
+  Rows rows = {};
   int64_t number = 0;
   while (value_take_integer(&rest, &number) && value_take(&rest, "{")) {
-    Row row = {0};
+    Row row = {};
     for (Span key;
          value_take_word(&rest, &key) && value_take(&rest, "=") && value_take_integer(&rest, &number);) {
       row.first = span_is(key, first_key) ? number : row.first;
@@ -71,7 +71,7 @@ SourceTables source_tables_read(const Module *module, Arena *arena) {
     Row row = rows.items[i];
     // XLA prints the parent's row plus one.
     frames[i].parent = row.second > 0 ? row.second - 1 : 0;
-    Row location = is_row(row.first, locations.count) ? locations.items[row.first - 1] : (Row){0};
+    Row location = is_row(row.first, locations.count) ? locations.items[row.first - 1] : (Row){};
     if (is_row(location.first, files.count)) {
       frames[i].file = files.items[location.first - 1];
       frames[i].line = location.second;
@@ -86,7 +86,7 @@ SourceTables source_tables_read(const Module *module, Arena *arena) {
 }
 
 static const StackFrame *frame_at(const SourceTables *tables, int64_t id) {
-  return is_row(id, tables->frame_count) ? &tables->frames[id - 1] : NULL;
+  return is_row(id, tables->frame_count) ? &tables->frames[id - 1] : nullptr;
 }
 
 static const StackFrame *users_frame(const SourceTables *tables, int64_t innermost) {
@@ -94,7 +94,7 @@ static const StackFrame *users_frame(const SourceTables *tables, int64_t innermo
   for (int depth = 0; depth < DEEPEST_STACK && frame; depth++, frame = frame_at(tables, frame->parent))
     if (frame->is_users)
       return frame;
-  return NULL;
+  return nullptr;
 }
 
 static SourcePlace place_at(Span op_name, const StackFrame *frame) {

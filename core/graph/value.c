@@ -1,5 +1,7 @@
 #include "graph/value.h"
 
+#include <stdckdint.h>
+
 #include "base/simd.h"
 #include "graph/characters.h"
 
@@ -45,8 +47,7 @@ bool value_take_integer(Span *rest, int64_t *integer) {
     return false;
   int64_t value = 0;
   for (; at < end && is_digit(*at); at++)
-    if (__builtin_mul_overflow(value, 10, &value) ||
-        __builtin_add_overflow(value, negative ? '0' - *at : *at - '0', &value))
+    if (ckd_mul(&value, value, 10) || ckd_add(&value, value, negative ? '0' - *at : *at - '0'))
       return false;
   *integer = value;
   advance_to(rest, at);
@@ -71,13 +72,13 @@ const char *value_string_end(const char *at, const char *end) {
     if ((close - escapes) % 2 == 0)
       return close + 1;
   }
-  return NULL;
+  return nullptr;
 }
 
 bool value_take_string(Span *rest, Span *quoted) {
   value_skip_space(rest);
   const char *end =
-      rest->size && is_quote(*rest->data) ? value_string_end(rest->data, span_end(*rest)) : NULL;
+      rest->size && is_quote(*rest->data) ? value_string_end(rest->data, span_end(*rest)) : nullptr;
   if (!end)
     return false;
   *quoted = span_between(rest->data, end);
@@ -116,7 +117,7 @@ bool value_integers(Span value, Arena *arena, Integers *integers) {
 
 static const char escape_letters[] = "nrt\"'\\abfv?";
 static const char escaped_bytes[] = "\n\r\t\"'\\\a\b\f\v?";
-enum { ESCAPES_THAT_XLA_WRITES = 6 };
+constexpr int ESCAPES_THAT_XLA_WRITES = 6;
 
 // Reads what follows a backslash. An escape that C does not have stands for itself, backslash and all.
 static const char *unescape(const char *at, const char *end, char *byte) {
@@ -211,7 +212,7 @@ void value_compact(Text *out, Span value) {
       continue;
     }
     // A string is kept as it is, and so is all that follows an open string or a stray slash.
-    const char *close = is_quote(*at) ? value_string_end(at, end) : NULL;
+    const char *close = is_quote(*at) ? value_string_end(at, end) : nullptr;
     size_t size = (size_t)((close ? close : end) - at);
     memcpy(to, at, size);
     to += size;

@@ -49,7 +49,7 @@ bool value_integers(Span value, Arena *arena, Integers *integers); // {1,2,3}
 
 // Where the comment at `at` ends; `at` itself when there is none, or it is not closed.
 const char *value_comment_end(const char *at, const char *end);
-// Just past the string whose opening quote is at `at`; NULL when it is not closed before `end`.
+// Just past the string whose opening quote is at `at`; null when it is not closed before `end`.
 const char *value_string_end(const char *at, const char *end);
 // The content of a quoted string with C escapes. It points into `quoted` when there is nothing to unescape.
 Span value_unquote(Arena *arena, Span quoted);

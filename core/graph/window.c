@@ -1,5 +1,7 @@
 #include "graph/window.h"
 
+#include <stdckdint.h>
+
 // The items of `3x4` or `0_1x2_3`, each of which has up to three numbers.
 typedef struct {
   int64_t numbers[3];
@@ -23,8 +25,7 @@ static bool take_number(Span *rest, int64_t *number) {
   int64_t sign = take_byte(rest, '-') ? -1 : 1;
   size_t digits = 0;
   for (*number = 0; digits < rest->size && rest->data[digits] >= '0' && rest->data[digits] <= '9'; digits++)
-    if (__builtin_mul_overflow(*number, 10, number) ||
-        __builtin_add_overflow(*number, sign * (rest->data[digits] - '0'), number))
+    if (ckd_mul(number, *number, 10) || ckd_add(number, *number, sign * (rest->data[digits] - '0')))
       return false;
   *rest = (Span){rest->data + digits, rest->size - digits};
   return digits > 0;
@@ -52,7 +53,7 @@ enum { SIZE, STRIDE, PAD, LHS_DILATE, RHS_DILATE, RHS_REVERSAL, WINDOW_PARTS };
 
 static const char *take_window_part(Span *rest, Arena *arena, Items parts[WINDOW_PARTS]) {
   static const char *const names[] = {"size", "stride", "pad", "lhs_dilate", "rhs_dilate", "rhs_reversal"};
-  Span name = {0};
+  Span name = {};
   int part = value_take_word(rest, &name) ? 0 : WINDOW_PARTS;
   while (part < WINDOW_PARTS && !span_is(name, names[part]))
     part++;
@@ -61,9 +62,9 @@ static const char *take_window_part(Span *rest, Arena *arena, Items parts[WINDOW
   if (parts[part].count)
     return "a part of the window is given twice";
   if (part == PAD)
-    return take_items(rest, arena, 2, 2, &parts[part]) ? NULL
+    return take_items(rest, arena, 2, 2, &parts[part]) ? nullptr
                                                        : "expected low_high for each dimension of pad=";
-  return take_items(rest, arena, 1, 1, &parts[part]) ? NULL
+  return take_items(rest, arena, 1, 1, &parts[part]) ? nullptr
                                                      : "expected a number for each dimension, such as 3x3";
 }
 
@@ -72,7 +73,7 @@ static int64_t number_or(Items items, uint32_t dimension, int position, int64_t 
 }
 
 const char *window_parse(Arena *arena, Span value, Window *window) {
-  Items parts[WINDOW_PARTS] = {0};
+  Items parts[WINDOW_PARTS] = {};
   if (!value_take(&value, "{"))
     return "expected a window, such as {size=3x3 stride=2x2}";
   while (!value_take(&value, "}")) {
@@ -96,7 +97,7 @@ const char *window_parse(Arena *arena, Span value, Window *window) {
         .reversal = number_or(parts[RHS_REVERSAL], i, 0, 0),
     };
   *window = (Window){dimensions, rank};
-  return value_at_end(&value) ? NULL : "unexpected text after the window";
+  return value_at_end(&value) ? nullptr : "unexpected text after the window";
 }
 
 const char *padding_parse(Arena *arena, Span value, Padding *padding) {
@@ -109,7 +110,7 @@ const char *padding_parse(Arena *arena, Span value, Padding *padding) {
     dimensions[i] = (PaddingDimension){numbers[0], numbers[1], numbers[2]};
   }
   *padding = (Padding){dimensions, items.count};
-  return NULL;
+  return nullptr;
 }
 
 // Takes the labels of one array. `letters` are its two that are not spatial.
@@ -141,6 +142,6 @@ const char *dimension_labels_parse(Span value, DimensionLabels *labels) {
       !take_byte(&value, '>') || !take_roles(&value, "bf", &labels->output, &output_count) || value.size)
     return "expected labels such as b01f_01io->b01f, each of them once in its array";
   return kernel_count == labels->spatial_count && output_count == labels->spatial_count
-             ? NULL
+             ? nullptr
              : "the input, the kernel and the output must have the same spatial dimensions";
 }

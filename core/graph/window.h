@@ -1,4 +1,4 @@
-// `window=`, `padding=` and `dim_labels=`. Each parser returns what is wrong with the text, or NULL.
+// `window=`, `padding=` and `dim_labels=`. Each parser returns what is wrong with the text, or null.
 #pragma once
 
 #include "graph/value.h"
@@ -30,7 +30,7 @@ typedef struct {
 // `0_1x-1_2_1`
 const char *padding_parse(Arena *arena, Span value, Padding *padding);
 
-enum { SPATIAL_LIMIT = 10 }; // a label is one digit
+constexpr int SPATIAL_LIMIT = 10; // a label is one digit
 
 // Which dimension of one array has which role.
 typedef struct {

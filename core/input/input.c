@@ -11,7 +11,9 @@
 #include "base/failure.h"
 #include "base/limits.h"
 
-enum { MAGIC_SIZE = 4, PACKED_CHUNK = 64 << 10, GZIP_WINDOW_BITS = 15 + 16 };
+constexpr int MAGIC_SIZE = 4;
+constexpr int PACKED_CHUNK = 64 << 10;
+constexpr int GZIP_WINDOW_BITS = 15 + 16;
 
 typedef enum { UNOPENED, PLAIN, GZIP, ZSTD } Format;
 
@@ -93,7 +95,7 @@ static void open_source(Input *input) {
                                                                : PLAIN;
   if (input->format == GZIP && inflateInit2(&input->gzip, GZIP_WINDOW_BITS) != Z_OK)
     memory_exhausted();
-  input->zstd = input->format == ZSTD ? ZSTD_createDCtx() : NULL;
+  input->zstd = input->format == ZSTD ? ZSTD_createDCtx() : nullptr;
   if (input->format == ZSTD && !input->zstd)
     memory_exhausted();
 }

@@ -29,7 +29,7 @@ static Attributes read_dictionary(Walk *walk, uint64_t kind, uint64_t index) {
   if (tables_open(tables, index, &items) != DICTIONARY_CODE)
     kernel_unreadable(walk->lua, "a dictionary is missing");
   tables_entry(tables, 'A', index)->is_opened = true;
-  Attributes attributes = {0};
+  Attributes attributes = {};
   for (uint64_t left = cursor_count(&items); left > 0; left--) {
     uint64_t key = cursor_number(&items);
     const Entry *text = tables_string(tables, key);

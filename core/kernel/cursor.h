@@ -12,7 +12,7 @@ typedef struct {
 } Cursor;
 
 // Raises what `fail` of lua/lib/mlir/bytes.lua raises.
-_Noreturn void kernel_unreadable(lua_State *lua, const char *reason);
+[[noreturn]] void kernel_unreadable(lua_State *lua, const char *reason);
 
 static inline Cursor cursor_over(lua_State *lua, Span data) {
   return (Cursor){lua, (const unsigned char *)data.data, (const unsigned char *)span_end(data)};

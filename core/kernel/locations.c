@@ -4,7 +4,7 @@
 #include "script/glue.h"
 
 // The argument of both methods.
-enum { LAYOUTS = 2 };
+constexpr int LAYOUTS = 2;
 
 typedef struct {
   uint64_t code, reference_count;
@@ -41,7 +41,7 @@ int kernel_is_all_explained(lua_State *lua) {
   char *explained = memset(lua_newuserdatauv(lua, count, 0), false, count);
   for (uint64_t i = 0; i < count; i++) {
     const Entry *entry = tables_entry(tables, 'A', i);
-    Location location = {0};
+    Location location = {};
     if (entry->is_digested || entry->is_opened || open_location(tables, i, &location))
       explained[i] = true;
     for (; location.reference_count > 0; location.reference_count--) {

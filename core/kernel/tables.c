@@ -8,7 +8,7 @@
 
 #define TABLES_USERDATA "hlorules.MlirTables"
 
-enum { TYPE_CODES = 1000 };
+constexpr int TYPE_CODES = 1000;
 // The arguments of kernel_tables, which the userdata keeps as its user values.
 enum { STRINGS = 1, SIZES, CONTENTS, DIALECTS, LAYOUTS };
 
@@ -105,7 +105,7 @@ uint64_t tables_open(Tables *tables, uint64_t attribute, Cursor *fields) {
 const Entry *tables_string(Tables *tables, uint64_t attribute) {
   Cursor fields;
   bool is_string = tables_open(tables, attribute, &fields) == STRING_CODE;
-  return is_string ? tables_entry(tables, 'S', cursor_number(&fields)) : NULL;
+  return is_string ? tables_entry(tables, 'S', cursor_number(&fields)) : nullptr;
 }
 
 Tables *tables_check(lua_State *lua) {
@@ -208,7 +208,7 @@ static void set_methods(lua_State *lua) {
                                      {"location", kernel_location},
                                      {"is_all_explained", kernel_is_all_explained},
                                      {"walk", kernel_walk},
-                                     {NULL, NULL}};
+                                     {nullptr, nullptr}};
   if (luaL_getmetatable(lua, TABLES_USERDATA) == LUA_TNIL) {
     lua_pop(lua, 1);
     luaL_newmetatable(lua, TABLES_USERDATA);

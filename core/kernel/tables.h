@@ -4,9 +4,10 @@
 #include "base/digest.h"
 #include "kernel/cursor.h"
 
-enum { KERNEL_MAX_DEPTH = 150 };
+constexpr int KERNEL_MAX_DEPTH = 150;
 // The builtin attributes that are looked into.
-enum { DICTIONARY_CODE = 1, STRING_CODE = 2 };
+constexpr int DICTIONARY_CODE = 1;
+constexpr int STRING_CODE = 2;
 
 typedef struct {
   Span bytes;
@@ -40,5 +41,5 @@ Digest tables_digest(Tables *tables, char kind, uint64_t index);
 
 // Which builtin attribute it is, or UINT64_MAX for text. Sets `fields` to what follows the code.
 uint64_t tables_open(Tables *tables, uint64_t attribute, Cursor *fields);
-// NULL unless the attribute is a plain string.
+// null unless the attribute is a plain string.
 const Entry *tables_string(Tables *tables, uint64_t attribute);

@@ -14,7 +14,7 @@ enum {
   USE_ORDERS = 32,
   PROPERTIES = 64
 };
-enum { NESTED_SECTION = 4 };
+constexpr int NESTED_SECTION = 4;
 
 // No number can be taken for one of another part.
 typedef enum { MARK_REGIONS = 1, MARK_BLOCKS, MARK_VALUES, MARK_ARGUMENT, MARK_END_OF_BLOCK } Mark;

@@ -1,7 +1,7 @@
 // The partners that are beyond doubt: parameters, and instructions whose whole past or future is unique.
 #include "match/pairing.h"
 
-enum { ROUNDS = 2 };
+constexpr int ROUNDS = 2;
 
 static uint64_t identity(const Pairing *pairing, int side, uint32_t index) {
   return key_with(0, side == SIDE_A ? index : pairing->side[SIDE_B].partner[index]);

@@ -39,7 +39,7 @@ const Couples *buckets_couple(Buckets *buckets, CoupleRule rule) {
   }
   buckets->couples.count = 0;
   for (size_t i = 0; i < count; i++) {
-    BucketSlot *slot = items[i].side == SIDE_A ? slot_of(buckets, items[i].key) : NULL;
+    BucketSlot *slot = items[i].side == SIDE_A ? slot_of(buckets, items[i].key) : nullptr;
     if (slot && admits(rule, slot)) {
       VECTOR_PUSH(buckets->couples, (Couple){{items[i].item, items[slot->first_b - 1].item}});
       slot->first_b = buckets->next.items[slot->first_b - 1];

@@ -79,7 +79,7 @@ static uint32_t cause_in_users(const Entries *entries, const Edit *edit) {
     if (reshaped_edit(entries, new, users.items[i]) != NO_INDEX)
       return new->edit[users.items[i]];
   const Pairing *pairing = edit->pairing;
-  const Half *caller = pairing->caller ? &pairing->caller->side[SIDE_B] : NULL;
+  const Half *caller = pairing->caller ? &pairing->caller->side[SIDE_B] : nullptr;
   return caller && entries_suits_user(entries, caller, pairing->call.at[SIDE_B])
              ? reshaped_edit(entries, caller, pairing->call.at[SIDE_B])
              : NO_INDEX;
@@ -169,7 +169,7 @@ static uint32_t signature_edit(const Entries *entries) {
   const Match *match = entries->match;
   for (uint32_t i = 0; i < match->edits.count; i++) {
     const Edit *edit = &match->edits.items[i];
-    const Half *half = edit->pairing ? edit_half(edit) : NULL;
+    const Half *half = edit->pairing ? edit_half(edit) : nullptr;
     if (!half || !half_is_entry(half))
       continue;
     for (uint32_t k = 0; k < edit->members.count; k++)
@@ -192,7 +192,7 @@ static void trace_plumbing(Entries *entries) {
     if (!entries->characters[i].plumbing)
       continue;
     const Pairing *callee =
-        edit->kind == EDIT_MODIFIED ? match_callee_pairing(match, edit->pairing, edit->at) : NULL;
+        edit->kind == EDIT_MODIFIED ? match_callee_pairing(match, edit->pairing, edit->at) : nullptr;
     follow(entries, i, edit->uncalled ? module_lead : callee ? callee->lead : edit->pairing->lead);
   }
 }

@@ -130,7 +130,7 @@ static Character modified_character(Match *match, const Edit *edit) {
   const Pairing *pairing = edit->pairing;
   const Half *old = &pairing->side[SIDE_A], *new = &pairing->side[SIDE_B];
   uint32_t a = edit->at.at[SIDE_A], b = edit->at.at[SIDE_B];
-  FieldKeys keys = {0};
+  FieldKeys keys = {};
   if (edit->aspects & ASPECT_OWN)
     match_field_differences(match, edit, add_field, &keys);
   bool same_opcode = pairing_same_opcode(pairing, a, b);
@@ -188,7 +188,7 @@ static Character subgraph_character(const Match *match, const Edit *edit) {
 }
 
 static Character fields_character(Match *match, const Edit *edit) {
-  FieldKeys keys = {0};
+  FieldKeys keys = {};
   match_field_differences(match, edit, add_field, &keys);
   return (Character){.signature = key_with(keys.paths, keys.values),
                      .derived = edit->kind == EDIT_HEADER && !keys.beyond_entry,

@@ -21,7 +21,7 @@ static Field fields_of(Match *match, const Edit *edit, int side) {
   const Canon *canon = match->versions[side].canon;
   if (edit->kind == EDIT_HEADER)
     // What the header repeats of the entry can be left out only where both sides have their entry.
-    return match->partial ? rule_run_header_fields(canon->run, &match->scratch, NULL)
+    return match->partial ? rule_run_header_fields(canon->run, &match->scratch, nullptr)
                           : canon_header_fields(canon, &match->scratch);
   const Half *half = &edit->pairing->side[side];
   if (edit->kind == EDIT_COMPUTATION)
@@ -60,8 +60,7 @@ void match_renumbered_fields(Match *match, const Edit *edit, FieldVisitor *visit
   field_shared_ids(&a, &b, visit, context);
 }
 
-static void note_difference(void *found, const FieldPath *path, const Field *a, const Field *b) {
-  (void)path, (void)a, (void)b;
+static void note_difference(void *found, const FieldPath *, const Field *, const Field *) {
   *(bool *)found = true;
 }
 
@@ -87,11 +86,11 @@ static bool own_differs(Match *match, Pairing *pairing, uint32_t a, uint32_t b) 
 // Control predecessors are a set, so their order means nothing.
 static bool same_controls(const Pairing *pairing, uint32_t a, uint32_t b) {
   Indices old = half_controls(&pairing->side[SIDE_A], a), new = half_controls(&pairing->side[SIDE_B], b);
-  Digest old_sum = {0}, new_sum = {0};
+  Digest old_sum = {}, new_sum = {};
   for (uint32_t i = 0; i < old.count; i++)
-    old_sum = digest_sum(old_sum, digest_with((Digest){0}, pairing->side[SIDE_A].partner[old.items[i]]));
+    old_sum = digest_sum(old_sum, digest_with((Digest){}, pairing->side[SIDE_A].partner[old.items[i]]));
   for (uint32_t i = 0; i < new.count; i++)
-    new_sum = digest_sum(new_sum, digest_with((Digest){0}, new.items[i]));
+    new_sum = digest_sum(new_sum, digest_with((Digest){}, new.items[i]));
   return digest_equal(old_sum, new_sum);
 }
 
@@ -162,7 +161,7 @@ static void add_subgraph(Match *match, Pairing *pairing, int side, uint32_t seed
 
 static void list_subgraphs(Match *match, Pairing *pairing, int side) {
   const Half *half = &pairing->side[side];
-  IndexVector members = {0};
+  IndexVector members = {};
   for (int leaves = false; leaves <= true; leaves++)
     for (uint32_t seed = 0; seed < half->count; seed++)
       if (half_is_free(half, seed) && half->edit[seed] == NO_INDEX && half_is_leaf(half, seed) == leaves)

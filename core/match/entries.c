@@ -1,7 +1,7 @@
 #include "match/entries.h"
 
 // Up to this many entries fit on a screen, so kindred ones need not share a place.
-enum { FEW_ENTRIES = 3 };
+constexpr int FEW_ENTRIES = 3;
 
 static void account_for(Entries *entries, Entry *entry, uint32_t index) {
   const Edit *edit = &entries->match->edits.items[index];
@@ -38,7 +38,7 @@ static uint32_t add_to_entry(Entries *entries, DigestMap *by_key, uint32_t paren
 // One entry for each signature among the edits without a cause, and under it for each among their followers.
 static void gather(Entries *entries) {
   Match *match = entries->match;
-  DigestMap by_key = {0};
+  DigestMap by_key = {};
   uint32_t *entry_of = ARENA_NEW(&match->arena, uint32_t, match->edits.count);
   entries->list.count = 0;
   for (uint32_t i = 0; i < match->edits.count; i++)
@@ -82,7 +82,7 @@ static void sort(Entries *entries) {
   qsort(list + entries->top_count, entries->list.count - entries->top_count, sizeof *list, compare_entries);
 }
 
-enum { KINSHIPS = 4 };
+constexpr int KINSHIPS = 4;
 
 // Entries are kin when they change shapes or shardings alike, bring the same new type, only regroup fusions,
 // change the same fields, or come from one source line.
@@ -114,7 +114,7 @@ static void choose_type_elders(const Entries *entries, DigestMap *elders) {
   for (size_t i = 0; i < entries->top_count; i++) {
     uint32_t first = entries->list.items[i].first;
     uint64_t type = entries->characters[first].novel_type;
-    const Half *half = type ? edit_half(&edits[first]) : NULL;
+    const Half *half = type ? edit_half(&edits[first]) : nullptr;
     if (!half || entries_suits_user(entries, half, edit_at(&edits[first])))
       continue;
     uint32_t *elder = digest_map_slot(elders, (Digest){type, false});
@@ -124,7 +124,7 @@ static void choose_type_elders(const Entries *entries, DigestMap *elders) {
 
 // Puts each top entry under the most important of its kin.
 static void adopt_kin(Entries *entries) {
-  DigestMap elders = {0};
+  DigestMap elders = {};
   choose_type_elders(entries, &elders);
   for (size_t i = 0; i < entries->top_count; i++) {
     uint32_t first = entries->list.items[i].first, elder = NO_INDEX;

@@ -63,7 +63,7 @@ void entries_free(Entries *entries);
 typedef struct {
   Version *version;
   const Computation *computation;
-  const Instruction *instruction; // NULL for the header
+  const Instruction *instruction; // null for the header
 } Witness;
 
 Witness edit_witness(const Edit *edit);

@@ -13,7 +13,8 @@ static void compare_groups(const Walk *walk, const FieldPath *parent, const Fiel
   for (uint32_t i = 0, j = 0; i < a_count || j < b_count;) {
     int order = i == a_count ? 1 : j == b_count ? -1 : span_compare(a->children[i].key, b->children[j].key);
     Span key = order <= 0 ? a->children[i].key : b->children[j].key;
-    const Field *old = order <= 0 ? &a->children[i++] : NULL, *new = order >= 0 ? &b->children[j++] : NULL;
+    const Field *old = order <= 0 ? &a->children[i++] : nullptr,
+                *new = order >= 0 ? &b->children[j++] : nullptr;
     compare(walk, &(FieldPath){parent, key.data ? key : SPAN(""), 0}, old, new);
   }
 }
@@ -28,7 +29,7 @@ static void compare(const Walk *walk, const FieldPath *path, const Field *a, con
     compare_groups(walk, path, a, b);
   } else if (a && b && a->kind == FIELD_LIST && b->kind == FIELD_LIST && a->child_count == b->child_count) {
     for (uint32_t i = 0; i < a->child_count; i++)
-      compare(walk, &(FieldPath){path, {0}, i}, &a->children[i], &b->children[i]);
+      compare(walk, &(FieldPath){path, {}, i}, &a->children[i], &b->children[i]);
   } else if (walk->wanted(a, b)) {
     walk->visit(walk->context, path, a, b);
   }
@@ -39,7 +40,7 @@ static bool differ(const Field *a, const Field *b) {
 }
 
 void field_differences(const Field *a, const Field *b, FieldVisitor *visit, void *context) {
-  compare_groups(&(Walk){visit, context, differ}, NULL, a, b);
+  compare_groups(&(Walk){visit, context, differ}, nullptr, a, b);
 }
 
 static bool are_ids(const Field *a, const Field *b) {
@@ -47,7 +48,7 @@ static bool are_ids(const Field *a, const Field *b) {
 }
 
 void field_shared_ids(const Field *a, const Field *b, FieldVisitor *visit, void *context) {
-  compare_groups(&(Walk){visit, context, are_ids}, NULL, a, b);
+  compare_groups(&(Walk){visit, context, are_ids}, nullptr, a, b);
 }
 
 void field_path_print(Text *out, const FieldPath *path) {

@@ -4,12 +4,12 @@
 #include "graph/field.h"
 
 typedef struct FieldPath {
-  const struct FieldPath *parent; // NULL for a key at the top
-  Span key;                       // its data is NULL for an item of a list
+  const struct FieldPath *parent; // null for a key at the top
+  Span key;                       // its data is null for an item of a list
   uint32_t position;              // of that item
 } FieldPath;
 
-// One of the two fields may be NULL.
+// One of the two fields may be null.
 typedef void FieldVisitor(void *context, const FieldPath *path, const Field *a, const Field *b);
 
 // Visits each leaf in which two groups differ, in the order of the keys. Lists of different lengths are

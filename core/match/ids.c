@@ -18,7 +18,7 @@ static IdUses uses_of(const Half *half, uint32_t instruction) {
   }
   while (high < form->id_use_count && form->id_uses[high].instruction == instruction)
     high++;
-  return high > low ? (IdUses){form->id_uses + low, high - low} : (IdUses){0};
+  return high > low ? (IdUses){form->id_uses + low, high - low} : (IdUses){};
 }
 
 void match_link_ids(Match *match, Pairing *pairing) {
@@ -67,7 +67,7 @@ static Digest key_of_id(const Vote *vote, int side) {
 
 void match_list_id_edits(Match *match) {
   VECTOR_SORT(match->id_links, compare_links);
-  VECTOR(Vote) votes = {0};
+  VECTOR(Vote) votes = {};
   for (size_t i = 0; i < match->id_links.count; i++) {
     const IdLink *link = &match->id_links.items[i];
     if (!i || memcmp(&link->ids, &link[-1].ids, sizeof link->ids) != 0)
@@ -75,7 +75,7 @@ void match_list_id_edits(Match *match) {
     VECTOR_LAST(votes).count++;
   }
   VECTOR_SORT(votes, compare_votes);
-  DigestMap winners = {0};
+  DigestMap winners = {};
   for (uint32_t i = 0; i < votes.count; i++) {
     const Vote *vote = &votes.items[i];
     uint32_t rival = digest_map_get(&winners, key_of_id(vote, SIDE_A));

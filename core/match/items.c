@@ -3,14 +3,15 @@
 #include "graph/characters.h"
 
 // A shorter list is easier to read whole.
-enum { LEAST_ITEMS = 5, LEAST_ELEMENTS = 2 };
+constexpr int LEAST_ITEMS = 5;
+constexpr int LEAST_ELEMENTS = 2;
 
-// Takes the next item off the text. Its data is NULL at the end.
+// Takes the next item off the text. Its data is null at the end.
 typedef Span Splitter(Span *rest);
 
 static Span take(Span *rest, const char *start, const char *end) {
   *rest = span_between(end, span_end(*rest));
-  return start == end ? (Span){0} : span_between(start, end);
+  return start == end ? (Span){} : span_between(start, end);
 }
 
 static bool separates(char c) {
@@ -40,7 +41,7 @@ static Span next_element(Span *rest) {
 
 static Span next_array_shape(Span *rest) {
   const char *end = span_end(*rest), *start = memchr(rest->data, '[', rest->size);
-  const char *bracket = start ? memchr(start, ']', (size_t)(end - start)) : NULL;
+  const char *bracket = start ? memchr(start, ']', (size_t)(end - start)) : nullptr;
   if (!bracket)
     return take(rest, end, end);
   while (start > rest->data && is_word_part(start[-1]))
@@ -57,8 +58,8 @@ static void compare_in_step(Splitter *next, Span a, Span b, ItemDifferences *fou
   for (Span x = next(&a), y = next(&b); x.data || y.data; x = next(&a), y = next(&b)) {
     if (x.data && y.data && !span_equal(x, y) && found->differing++ < MOST_ITEMS)
       found->listed[found->listed_count++] = (ItemDifference){found->total[SIDE_A], {x, y}};
-    found->total[SIDE_A] += x.data != NULL;
-    found->total[SIDE_B] += y.data != NULL;
+    found->total[SIDE_A] += x.data != nullptr;
+    found->total[SIDE_B] += y.data != nullptr;
   }
 }
 
@@ -70,7 +71,7 @@ static Span after_items(Splitter *next, Span list, size_t count) {
 
 static Span first_items(Splitter *next, Span list, size_t count) {
   return count ? span_between(next(&(Span){list.data, list.size}).data, after_items(next, list, count).data)
-               : (Span){0};
+               : (Span){};
 }
 
 static void compare_from_both_ends(Splitter *next, const Span lists[SIDES], ItemDifferences *found) {
@@ -88,7 +89,7 @@ static void compare_from_both_ends(Splitter *next, const Span lists[SIDES], Item
         first_items(next, after_items(next, lists[side], head), total[side] - head - tail);
 }
 
-// Moves `lists` to where their items start. NULL for a field that is no list.
+// Moves `lists` to where their items start. null for a field that is no list.
 static Splitter *splitter_for(Span key, Span lists[SIDES]) {
   if (span_is(key, "literal") || span_starts_with(key, "allow_spmd_sharding_"))
     return next_element;
@@ -96,7 +97,7 @@ static Splitter *splitter_for(Span key, Span lists[SIDES]) {
     return next_array_shape;
   for (int side = 0; side < SIDES; side++) {
     if (!span_is(key, "sharding") || !span_starts_with(lists[side], "{{"))
-      return NULL;
+      return nullptr;
     lists[side] = span_between(lists[side].data + 1, span_end(lists[side]));
   }
   return next_braced;
@@ -109,7 +110,7 @@ bool item_differences(const FieldPath *path, const Field *a, const Field *b, Ite
   Splitter *next = splitter_for(path->key, lists);
   if (!next)
     return false;
-  *found = (ItemDifferences){0};
+  *found = (ItemDifferences){};
   compare_in_step(next, lists[SIDE_A], lists[SIDE_B], found);
   size_t least = span_is(path->key, "literal") && found->total[SIDE_A] == found->total[SIDE_B]
                      ? LEAST_ELEMENTS

@@ -4,11 +4,11 @@
 #include "match/buckets.h"
 #include "match/field_diff.h"
 
-enum { MOST_ITEMS = 8 };
+constexpr int MOST_ITEMS = 8;
 
 typedef struct {
   size_t place;     // from 0
-  Span text[SIDES]; // its data is NULL on a side that has nothing there
+  Span text[SIDES]; // its data is null on a side that has nothing there
 } ItemDifference;
 
 // Lists of different lengths have one difference: all that lies between their common start and end.
@@ -19,5 +19,5 @@ typedef struct {
   size_t total[SIDES];
 } ItemDifferences;
 
-// False when the values are no lists, or are short enough to read whole. Either field may be NULL.
+// False when the values are no lists, or are short enough to read whole. Either field may be null.
 bool item_differences(const FieldPath *path, const Field *a, const Field *b, ItemDifferences *found);

@@ -1,12 +1,10 @@
 #include "match/likeness.h"
 
-enum {
-  NEIGHBOURS = 8, // that are looked at, on each side of an instruction
-  HUB_USERS = 16, // sharing an operand with this many users says little
-  AGREES = 4,     // the points for a neighbour that both have
-  ENOUGH = 7,
-  TIE_BREAKS = 4,
-};
+constexpr int NEIGHBOURS = 8; // that are looked at, on each side of an instruction
+constexpr int HUB_USERS = 16; // sharing an operand with this many users says little
+constexpr int AGREES = 4;     // the points for a neighbour that both have
+constexpr int ENOUGH = 7;
+constexpr int TIE_BREAKS = 4;
 
 static int clamp(int value, int low, int high) {
   return value < low ? low : value > high ? high : value;

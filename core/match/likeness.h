@@ -3,7 +3,7 @@
 
 #include "match/pairing.h"
 
-enum { LIKENESS_LIMIT = 192 };
+constexpr int LIKENESS_LIMIT = 192;
 
 // 0 for "not at all", and below LIKENESS_LIMIT. It looks at a bounded number of neighbours.
 int likeness(Pairing *pairing, uint32_t a, uint32_t b);

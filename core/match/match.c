@@ -2,7 +2,8 @@
 #include "match/match.h"
 
 // One computation can be paired with many. This bounds the work at a multiple of the modules' size.
-enum { WORK_PER_INSTRUCTION = 4, LEAST_WORK = 1 << 14 };
+constexpr int WORK_PER_INSTRUCTION = 4;
+constexpr int LEAST_WORK = 1 << 14;
 
 static const ComputationSummary *summary_at(const Match *match, int side, Couple computations) {
   return version_summary(&match->versions[side], computations.at[side]);
@@ -46,7 +47,7 @@ Pairing *match_callee_pairing(const Match *match, const Pairing *pairing, Couple
     if (index != NO_INDEX && !same_graph(match, callees))
       return match->pairings.items[index];
   }
-  return NULL;
+  return nullptr;
 }
 
 // False when there is no work left for it.
@@ -91,7 +92,7 @@ static void compare_callees(Match *match, Pairing *pairing, Couple call, Couple 
 
 static void compare_calls(Match *match, Pairing *pairing) {
   const Half *old = &pairing->side[SIDE_A], *new = &pairing->side[SIDE_B];
-  Couples callees = {0};
+  Couples callees = {};
   for (uint32_t b = 0; b < new->count; b++) {
     uint32_t a = new->partner[b];
     if (a == NO_INDEX || !(half_at(old, a)->calls || half_at(new, b)->calls))
@@ -196,7 +197,7 @@ void match_dumps(Match *match, const Dump *a, const Dump *b, bool partial) {
   version_start(&match->versions[SIDE_B], b);
   for (int side = 0; side < SIDES; side++)
     version_find_principals(&match->versions[side], &match->versions[!side]);
-  match_compare_fields(match, EDIT_HEADER, NULL, (Couple){{NO_INDEX, NO_INDEX}});
+  match_compare_fields(match, EDIT_HEADER, nullptr, (Couple){{NO_INDEX, NO_INDEX}});
   if (partial)
     match_prefixes(match);
   else

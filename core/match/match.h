@@ -55,7 +55,7 @@ typedef struct {
   DigestMap pairing_of;                                // from two computations to their pairing
   size_t work_left;                                    // instructions that further pairings may cover
   size_t compared_computations, compared_instructions; // in a partial match
-  const Computation *drifted;                          // of side b, where a partial match gave up; or NULL
+  const Computation *drifted;                          // of side b, where a partial match gave up; or null
   Buckets buckets;
   Arena arena, scratch;
 } Match;
@@ -67,7 +67,7 @@ void match_free(Match *match);
 // How many of side b's instructions have a partner, or lie in a computation that side a has too.
 size_t match_paired_count(Match *match);
 
-// The pairing of the first callees of two partners that differ; NULL when there is none.
+// The pairing of the first callees of two partners that differ; null when there is none.
 Pairing *match_callee_pairing(const Match *match, const Pairing *pairing, Couple call);
 
 // Visits the fields that differ in a modified instruction, a computation or the header.

@@ -1,7 +1,7 @@
 #include "match/pairing.h"
 
 // The most edits that pairing by line may leave and still win over a cheaper pairing: one exchange.
-enum { ONE_EXCHANGE = 2 };
+constexpr int ONE_EXCHANGE = 2;
 
 static uint64_t label_of(const Half *half, uint32_t index) {
   uint64_t label = half->own[index].low;
@@ -12,7 +12,7 @@ static uint64_t label_of(const Half *half, uint32_t index) {
 }
 
 Pairing *pairing_new(Arena *arena, Version *versions, Couple computations) {
-  static const Computation absent = {0};
+  static const Computation absent = {};
   Pairing *pairing = ARENA_NEW(arena, Pairing, 1);
   pairing->lead = NO_INDEX;
   for (int side = 0; side < SIDES; side++) {
@@ -20,7 +20,7 @@ Pairing *pairing_new(Arena *arena, Version *versions, Couple computations) {
     uint32_t index = computations.at[side];
     half->version = &versions[side];
     half->computation = index == NO_INDEX ? &absent : module_computation(half->version->module, index);
-    half->own = index == NO_INDEX ? NULL : half->version->canon->forms.items[index].own;
+    half->own = index == NO_INDEX ? nullptr : half->version->canon->forms.items[index].own;
     half->count = half->computation->instruction_count;
     half->partner = no_indices(arena, half->count);
     half->edit = no_indices(arena, half->count);

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct Pairing {
   Half side[SIDES];
-  struct Pairing *caller; // the first that led here; NULL for the entry and for what nothing calls
+  struct Pairing *caller; // the first that led here; null for the entry and for what nothing calls
   Couple call;            // the instructions there
   Couple outermost_call;  // the same of the chain's first callee, so usually instructions of the entries
   bool renumbered;        // equal parameter numbers say nothing about who is whose partner
@@ -88,11 +88,11 @@ static inline uint32_t half_parameter_number(const Half *half, uint32_t index) {
   return parameter_number(half->computation, half_at(half, index));
 }
 
-// The shape that a get-tuple-element takes from; NULL for any other instruction.
+// The shape that a get-tuple-element takes from; null for any other instruction.
 static inline const Shape *half_tuple(const Half *half, uint32_t index) {
   const Instruction *instruction = half_at(half, index);
   bool takes = instruction_opcode(instruction) == OP_GET_TUPLE_ELEMENT && instruction->operand_count;
-  return takes ? instruction_operand(half->computation, instruction, 0)->shape : NULL;
+  return takes ? instruction_operand(half->computation, instruction, 0)->shape : nullptr;
 }
 
 static inline uint32_t half_tuple_size(const Half *half, uint32_t index) {

@@ -20,7 +20,7 @@ static void mark_fused(const Version *version, bool *fused, size_t count) {
       const Instruction *instruction = &computation->instructions[k];
       const Computation *callee = instruction_opcode(instruction) == OP_FUSION
                                       ? instruction_callee(version->module, computation, instruction, "calls")
-                                      : NULL;
+                                      : nullptr;
       if (callee && callee->index < count)
         fused[callee->index] = true;
     }
@@ -83,7 +83,7 @@ void match_prefixes(Match *match) {
     mark_fused(&match->versions[side], fused, count);
   for (uint32_t i = 0; i < count; i++) {
     if (!compare_in_place(match, i, old->scheduled && new->scheduled && !fused[i]) && match->edits.count) {
-      match->drifted = i + 1 < count ? module_computation(new, i) : NULL;
+      match->drifted = i + 1 < count ? module_computation(new, i) : nullptr;
       return;
     }
   }

@@ -1,6 +1,10 @@
 #include "match/push.h"
 
-enum { LONGEST_VALUE = 400, MOST_LINES = 24, MOST_SOURCES = 64, MOST_CALLERS = 3, MOST_NAMES = 100000 };
+constexpr int LONGEST_VALUE = 400;
+constexpr int MOST_LINES = 24;
+constexpr int MOST_SOURCES = 64;
+constexpr int MOST_CALLERS = 3;
+constexpr int MOST_NAMES = 100000;
 
 static void append_name(lua_State *lua, const Half *half, uint32_t index) {
   if (lua_rawlen(lua, -1) >= MOST_NAMES)

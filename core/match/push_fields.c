@@ -2,7 +2,9 @@
 #include "match/items.h"
 #include "match/push.h"
 
-enum { MOST_OPERANDS = 64, LONGEST_VALUE = 4000, LEAD_IN = 1000 };
+constexpr int MOST_OPERANDS = 64;
+constexpr int LONGEST_VALUE = 4000;
+constexpr int LEAD_IN = 1000;
 
 static void begin_field(Pusher *pusher) {
   lua_newtable(pusher->lua);
@@ -31,7 +33,7 @@ static void set_values(lua_State *lua, const Span values[SIDES]) {
 // Plain text reads best as it was written.
 static Span shown_text(Pusher *pusher, const Field *field) {
   if (!field)
-    return (Span){0};
+    return (Span){};
   if (field->kind == FIELD_BARE && field->text.size && !memchr(field->text.data, '\n', field->text.size) &&
       !memchr(field->text.data, '*', field->text.size))
     return field->text;
@@ -116,20 +118,17 @@ static void append_written(Pusher *pusher, const Edit *edit, Writer *write, uint
   script_append(pusher->lua);
 }
 
-static bool write_opcode(Text *out, const Half *half, uint32_t index, uint32_t slot) {
-  (void)slot;
+static bool write_opcode(Text *out, const Half *half, uint32_t index, uint32_t) {
   text_append(out, half_opcode_name(half, index));
   return true;
 }
 
-static bool write_root(Text *out, const Half *half, uint32_t index, uint32_t slot) {
-  (void)index, (void)slot;
+static bool write_root(Text *out, const Half *half, uint32_t, uint32_t) {
   text_add(out, half_name(half, half->computation->root));
   return true;
 }
 
-static bool write_entry_mark(Text *out, const Half *half, uint32_t index, uint32_t slot) {
-  (void)index, (void)slot;
+static bool write_entry_mark(Text *out, const Half *half, uint32_t, uint32_t) {
   text_add(out, half->computation->marked_entry ? "true" : "false");
   return true;
 }
@@ -142,7 +141,7 @@ static bool write_operand(Text *out, const Half *half, uint32_t index, uint32_t 
   uint32_t operand = operands.items[slot];
   const Attribute *place = half_tuple(half, operand)
                                ? instruction_attribute(half->computation, half_at(half, operand), "index")
-                               : NULL;
+                               : nullptr;
   if (place)
     text_format(out, "%%%s (element %s of %%%s)", half_name(half, operand), place->value.data,
                 half_name(half, half_operands(half, operand).items[0]));
@@ -151,16 +150,14 @@ static bool write_operand(Text *out, const Half *half, uint32_t index, uint32_t 
   return true;
 }
 
-static bool write_controls(Text *out, const Half *half, uint32_t index, uint32_t slot) {
-  (void)slot;
+static bool write_controls(Text *out, const Half *half, uint32_t index, uint32_t) {
   Indices controls = half_controls(half, index);
   for (uint32_t i = 0; i < controls.count; i++)
     text_format(out, "%s%%%s", i ? ", " : "", half_name(half, controls.items[i]));
   return controls.count > 0;
 }
 
-static bool write_callees(Text *out, const Half *half, uint32_t index, uint32_t slot) {
-  (void)slot;
+static bool write_callees(Text *out, const Half *half, uint32_t index, uint32_t) {
   const IndexVector *callees = half_callees(half, index);
   for (size_t i = 0; i < callees->count; i++) {
     const Computation *callee = module_computation(half->version->module, callees->items[i]);
@@ -203,7 +200,7 @@ static const char *callee_key(const Edit *edit) {
   int side = half_at(edit_half(edit), edit_at(edit))->calls ? SIDE_B : SIDE_A;
   const Half *half = &edit->pairing->side[side];
   AttributeList attributes = instruction_attributes(half->computation, half_at(half, edit->at.at[side]));
-  const Attribute *only = NULL;
+  const Attribute *only = nullptr;
   for (uint32_t i = 0; i < attributes.count; i++) {
     if (attributes.items[i]->calls && only)
       return "callees";

@@ -1,7 +1,9 @@
 // A small drawing of an edit's surroundings, with both sides in one graph.
 #include "match/push.h"
 
-enum { MOST_NODES = 12, MOST_NEIGHBOURS = 3, LONGEST_SHAPE = 60 };
+constexpr int MOST_NODES = 12;
+constexpr int MOST_NEIGHBOURS = 3;
+constexpr int LONGEST_SHAPE = 60;
 
 // A node is a couple of partners, or an instruction without one.
 typedef struct {
@@ -79,10 +81,10 @@ static void append_node(lua_State *lua, const Drawing *drawing, Couple node, boo
 }
 
 static void append_edges_into(lua_State *lua, const Drawing *drawing, uint32_t to) {
-  bool feeds[MOST_NODES][SIDES] = {0};
+  bool feeds[MOST_NODES][SIDES] = {};
   for (int side = 0; side < SIDES; side++) {
     uint32_t user = drawing->nodes[to].at[side];
-    Indices operands = user == NO_INDEX ? (Indices){0} : half_operands(&drawing->pairing->side[side], user);
+    Indices operands = user == NO_INDEX ? (Indices){} : half_operands(&drawing->pairing->side[side], user);
     for (uint32_t k = 0; k < operands.count; k++)
       if (find(drawing, side, operands.items[k]) != NO_INDEX)
         feeds[find(drawing, side, operands.items[k])][side] = true;

@@ -5,7 +5,7 @@
 
 #include "match/entries.h"
 
-enum { LARGEST_FUSION = 512 };
+constexpr int LARGEST_FUSION = 512;
 
 typedef struct {
   Match *match;
@@ -99,7 +99,7 @@ static void read_literals(void *values, const FieldPath *path, const Field *a, c
   for (int side = 0; side < SIDES && a && b && span_is(path->key, "literal"); side++) {
     char text[32];
     snprintf(text, sizeof text, "%.*s", SPAN_FORMAT(fields[side]->text));
-    ((float *)values)[side] = strtof(text, NULL);
+    ((float *)values)[side] = strtof(text, nullptr);
   }
 }
 

@@ -1,7 +1,9 @@
 // Where an operand seems rewired, tries whether the partners were merely chosen crosswise.
 #include "match/pairing.h"
 
-enum { PASSES = 3, STEPS_PER_INSTRUCTION = 32, LEAST_STEPS = 1 << 16 };
+constexpr int PASSES = 3;
+constexpr int STEPS_PER_INSTRUCTION = 32;
+constexpr int LEAST_STEPS = 1 << 16;
 
 typedef struct {
   Pairing *pairing;
@@ -9,8 +11,9 @@ typedef struct {
 } Repair;
 
 // An edit outweighs partners that come from different places in the source.
-enum { EDIT_POINTS = 4 };
-enum { LONGEST_CHAIN = 32, WORST_DETOUR = 2 * EDIT_POINTS };
+constexpr int EDIT_POINTS = 4;
+constexpr int LONGEST_CHAIN = 32;
+constexpr int WORST_DETOUR = 2 * EDIT_POINTS;
 
 static uint32_t edit_points(Repair *repair, uint32_t a) {
   repair->steps_left -= 1 + half_at(&repair->pairing->side[SIDE_A], a)->operand_count;
@@ -32,7 +35,7 @@ static uint32_t own_points(Repair *repair, uint32_t a) {
 // Of two instructions, of which the second may be NO_INDEX, and of each of their users once.
 static uint32_t points_around(Repair *repair, uint32_t first, uint32_t second) {
   const Half *old = &repair->pairing->side[SIDE_A];
-  Indices x = half_users(old, first), y = second == NO_INDEX ? (Indices){0} : half_users(old, second);
+  Indices x = half_users(old, first), y = second == NO_INDEX ? (Indices){} : half_users(old, second);
   uint32_t points = own_points(repair, first) + own_points(repair, second);
   for (uint32_t i = 0, j = 0, last = NO_INDEX; i < x.count || j < y.count;) {
     uint32_t user = j == y.count || (i < x.count && x.items[i] < y.items[j]) ? x.items[i++] : y.items[j++];

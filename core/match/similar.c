@@ -1,7 +1,8 @@
 // Pairs what the anchors left, likeliest first. Each new couple proposes its neighbours.
 #include "match/likeness.h"
 
-enum { FEW_COMBINATIONS = 36, ROUNDS = 3 };
+constexpr int FEW_COMBINATIONS = 36;
+constexpr int ROUNDS = 3;
 
 typedef struct {
   Pairing *pairing;

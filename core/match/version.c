@@ -56,7 +56,7 @@ Opcode version_principal(Version *version, const Computation *computation, const
 }
 
 static Sketch sketch(Version *version, const Computation *computation) {
-  Sketch result = {0};
+  Sketch result = {};
   const Digest *own = version->canon->forms.items[computation->index].own;
   for (uint32_t i = 0; i < computation->instruction_count; i++) {
     const Instruction *instruction = &computation->instructions[i];
@@ -129,7 +129,7 @@ static uint32_t line_key(SourcePlace place) {
 Hint version_hint(Version *version, const Computation *computation, const Instruction *instruction) {
   const Attribute *metadata = instruction_attribute(computation, instruction, "metadata");
   if (!metadata)
-    return (Hint){0};
+    return (Hint){};
   Hint *hint = &version->hints[metadata->id];
   if (!hint->known) {
     SourcePlace place = source_place(&version->tables, &version->scratch, computation, instruction);

@@ -2,14 +2,15 @@
 #include "graph/site.h"
 #include "match/entries.h"
 
-enum { FURTHEST_STEPS = 8, MOST_NEIGHBOURS = 256 };
+constexpr int FURTHEST_STEPS = 8;
+constexpr int MOST_NEIGHBOURS = 256;
 
 static bool has_line(Witness witness) {
   return witness.instruction && version_hint(witness.version, witness.computation, witness.instruction).line;
 }
 
 static Witness witness_in(Version *version, const Computation *computation, uint32_t index) {
-  return (Witness){version, computation, index == NO_INDEX ? NULL : &computation->instructions[index]};
+  return (Witness){version, computation, index == NO_INDEX ? nullptr : &computation->instructions[index]};
 }
 
 static Witness witness_at(const Half *half, uint32_t index) {
@@ -19,7 +20,7 @@ static Witness witness_at(const Half *half, uint32_t index) {
 static Indices users_of(Witness value) {
   return value.instruction ? version_users(value.version, value.computation,
                                            instruction_index(value.computation, value.instruction))
-                           : (Indices){0};
+                           : (Indices){};
 }
 
 static Witness first_user(Witness value) {
@@ -34,10 +35,10 @@ static uint32_t slot_in(Witness user, Witness value) {
   return NO_INDEX;
 }
 
-// A loop's body comes before its condition. NULL when it calls nothing.
+// A loop's body comes before its condition. null when it calls nothing.
 static const Computation *first_callee(Witness call) {
   const IndexVector *callees = version_callees(call.version, call.computation, call.instruction);
-  return callees->count ? module_computation(call.version->module, callees->items[0]) : NULL;
+  return callees->count ? module_computation(call.version->module, callees->items[0]) : nullptr;
 }
 
 static Witness parameter_of(Witness call, uint32_t number) {
@@ -52,7 +53,7 @@ static Witness element_of(Witness tuple, uint32_t position) {
     if (site_integer(site_at(tuple.computation, users.items[i]), "index") == position)
       return witness_in(tuple.version, tuple.computation, users.items[i]);
   }
-  return (Witness){0};
+  return (Witness){};
 }
 
 // What the value is called inside the call or loop that `user` hands it to, if that is all `user` does.
@@ -60,16 +61,16 @@ static Witness handed_on(Witness value, Witness user) {
   Opcode opcode = instruction_opcode(user.instruction);
   if (passes_operands_as_parameters(opcode))
     return parameter_of(user, slot_in(user, value));
-  Witness loop = opcode == OP_TUPLE ? first_user(user) : (Witness){0};
+  Witness loop = opcode == OP_TUPLE ? first_user(user) : (Witness){};
   if (loop.instruction && instruction_opcode(loop.instruction) == OP_WHILE)
     return element_of(parameter_of(loop, 0), slot_in(user, value));
-  return (Witness){0};
+  return (Witness){};
 }
 
 // The first instruction with a line that computes something from the value, or else the last that passes it
 // on.
 static Witness consumer(Witness value) {
-  Witness found = {0};
+  Witness found = {};
   for (int step = 0; step < FURTHEST_STEPS; step++) {
     Witness user = first_user(value);
     if (!user.instruction)
@@ -90,7 +91,7 @@ static Witness last_inside(Witness call) {
   for (uint32_t back = 1; callee && back <= callee->instruction_count && back <= MOST_NEIGHBOURS; back++)
     if (has_line(witness_in(call.version, callee, callee->instruction_count - back)))
       return witness_in(call.version, callee, callee->instruction_count - back);
-  return (Witness){0};
+  return (Witness){};
 }
 
 static bool is_users(Witness witness) {
@@ -104,7 +105,7 @@ static Witness nearest_caller(const Edit *edit, bool (*test)(Witness)) {
   for (int step = 0; step < FURTHEST_STEPS && pairing->caller; step++, pairing = pairing->caller)
     if (test(witness_at(&pairing->caller->side[side], pairing->call.at[side])))
       return witness_at(&pairing->caller->side[side], pairing->call.at[side]);
-  return (Witness){0};
+  return (Witness){};
 }
 
 static Witness nearest_with_line(const Edit *edit) {
@@ -129,7 +130,7 @@ static Witness nearest_with_line(const Edit *edit) {
 
 Witness edit_witness(const Edit *edit) {
   if (!edit->pairing)
-    return (Witness){0};
+    return (Witness){};
   // The frames of a jitted library function end at its own jit. The user's line is then on the call.
   Witness found = nearest_with_line(edit);
   Witness call = is_users(found) ? found : nearest_caller(edit, is_users);

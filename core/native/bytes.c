@@ -21,7 +21,7 @@ static int find(lua_State *lua) {
   Span text = script_check_span(lua, 1), key = script_check_span(lua, 2);
   luaL_argcheck(lua, key.size, 2, "must not be empty");
   size_t skipped = (size_t)luaL_optinteger(lua, 3, 1) - 1;
-  const char *found = skipped <= text.size ? find_key(text.data + skipped, span_end(text), key) : NULL;
+  const char *found = skipped <= text.size ? find_key(text.data + skipped, span_end(text), key) : nullptr;
   if (found)
     lua_pushinteger(lua, found - text.data + 1);
   else
@@ -30,7 +30,7 @@ static int find(lua_State *lua) {
 }
 
 int luaopen_native_bytes(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"find", find}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"find", find}, {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   return 1;
 }

@@ -5,7 +5,8 @@
 
 #include "script/glue.h"
 
-enum { REFERENCE_COMPRESSION_LEVEL = 9, LARGEST_INFLATED = 64 << 20 };
+constexpr int REFERENCE_COMPRESSION_LEVEL = 9;
+constexpr int LARGEST_INFLATED = 64 << 20;
 
 // Results are built in Lua's memory, so a rule's budget covers them.
 static int finish(luaL_Buffer *buffer, size_t size, bool succeeded) {
@@ -91,7 +92,7 @@ int luaopen_native_codec(lua_State *lua) {
       {"inflate", inflate_zlib},
       {"deflate", deflate_zlib},
       {"zstd_compress", zstd_compress},
-      {NULL, NULL},
+      {nullptr, nullptr},
   };
   luaL_newlib(lua, functions);
   return 1;

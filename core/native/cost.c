@@ -23,7 +23,7 @@ static void set_gap(lua_State *lua, const char *key, Gap gap, const char *what, 
   set_amount(lua, key, (double)gap.count);
   if (gap.count == 0)
     return;
-  Text note = {0};
+  Text note = {};
   text_format(&note, "%s: %s", what, site_name(gap.first));
   if (gap.count > 1)
     text_format(&note, " and %zu more", gap.count - 1);
@@ -66,7 +66,7 @@ static int measure(lua_State *lua) {
 }
 
 int luaopen_native_cost(lua_State *lua) {
-  const luaL_Reg functions[] = {{"measure", measure}, {NULL, NULL}};
+  const luaL_Reg functions[] = {{"measure", measure}, {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   lua_newtable(lua);
   for (int i = 0; i < COLLECTIVE_KINDS; i++) {

@@ -12,7 +12,9 @@
 #include "os/tree.h"
 #include "script/glue.h"
 
-enum { FILE_MODE = 0666, FOLDER_MODE = 0777, MOST_SYNCED_SINGLY = 64 };
+constexpr int FILE_MODE = 0666;
+constexpr int FOLDER_MODE = 0777;
+constexpr int MOST_SYNCED_SINGLY = 64;
 
 static int require_success(lua_State *lua, bool succeeded, const char *path, const char *action) {
   if (!succeeded)
@@ -38,7 +40,7 @@ static int push_open(lua_State *lua, const char *path, int flags) {
 static const char *kind_of(int folder, const char *path) {
   struct stat status;
   if (fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
-    return NULL;
+    return nullptr;
   if (S_ISLNK(status.st_mode))
     return "link";
   if (S_ISDIR(status.st_mode))
@@ -57,7 +59,7 @@ static int is_not_a_dot(const struct dirent *entry) {
 
 static int list(lua_State *lua) {
   const char *path = luaL_checkstring(lua, 1);
-  struct dirent **entries = NULL;
+  struct dirent **entries = nullptr;
   int count = scandir(path, &entries, is_not_a_dot, alphasort);
   require_success(lua, count >= 0 || errno == ENOENT, path, "list the folder");
   lua_newtable(lua);
@@ -106,7 +108,7 @@ static int read_unpacked(lua_State *lua) {
   Unpacking work = {.limit = (size_t)luaL_checkinteger(lua, 2)};
   work.bytes = lua_newuserdatauv(lua, work.limit, 0);
   work.input = input_new((Source){.path = path});
-  Text message = {0};
+  Text message = {};
   bool unpacked = attempt(unpack, &work, &message);
   input_free(work.input);
   VECTOR_FREE(message);
@@ -134,11 +136,10 @@ static int create_file(lua_State *lua) {
 }
 
 // One wait for the whole file system beats many for single files, though it takes in others' writes too.
-static bool sync_file_system(int descriptor) {
+static bool sync_file_system([[maybe_unused]] int descriptor) {
 #ifdef __linux__
   return syncfs(descriptor) == 0;
 #else
-  (void)descriptor;
   return false;
 #endif
 }
@@ -221,9 +222,9 @@ static int real_path(lua_State *lua) {
 }
 
 static int lock(lua_State *lua) {
-  static const char *const modes[] = {"shared", "exclusive", NULL};
+  static const char *const modes[] = {"shared", "exclusive", nullptr};
   const char *path = luaL_checkstring(lua, 1);
-  int operation = luaL_checkoption(lua, 2, NULL, modes) == 0 ? LOCK_SH : LOCK_EX;
+  int operation = luaL_checkoption(lua, 2, nullptr, modes) == 0 ? LOCK_SH : LOCK_EX;
   int descriptor = push_open(lua, path, O_RDONLY | O_DIRECTORY);
   require_success(lua, descriptor >= 0 && flock(descriptor, operation) == 0, path, "lock the folder");
   return 1;
@@ -247,7 +248,7 @@ int luaopen_native_fs(lua_State *lua) {
       {"link", hard_link},
       {"real_path", real_path},
       {"lock", lock},
-      {NULL, NULL},
+      {nullptr, nullptr},
   };
   luaL_newlib(lua, functions);
   return 1;

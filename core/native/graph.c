@@ -125,7 +125,7 @@ static int field(lua_State *lua) {
   }
   Span path = script_check_span(lua, 3);
   const Attribute *attribute = path_attribute(attributes, path);
-  push_field(lua, attribute ? index_field(&graph->index, attribute, path) : NULL);
+  push_field(lua, attribute ? index_field(&graph->index, attribute, path) : nullptr);
   return 1;
 }
 
@@ -227,7 +227,7 @@ int luaopen_native_graph(lua_State *lua) {
       {"donations", donations},
       {"glob", glob},
       {"array_matches", match_array},
-      {NULL, NULL},
+      {nullptr, nullptr},
   };
   luaL_newlib(lua, functions);
   set_names(lua);

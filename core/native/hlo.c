@@ -59,7 +59,7 @@ static void push_summary(lua_State *lua, const Dump *dump, const RuleSet *rules)
   push_unseen(lua, dump, rules);
   lua_setfield(lua, -2, "unseen");
   lua_newtable(lua);
-  Spans notes = rules ? rule_run_notes(dump->canon.run) : (Spans){0};
+  Spans notes = rules ? rule_run_notes(dump->canon.run) : (Spans){};
   for (uint32_t i = 0; i < notes.count; i++) {
     script_push_span(lua, notes.items[i]);
     script_append(lua);
@@ -80,7 +80,7 @@ static int free_module(lua_State *lua) {
 
 // Lua sees only a small userdata, so tell its collector of the rest, once that is worth a step.
 static void account_for(lua_State *lua, const Module *module) {
-  enum { WORTH_A_STEP = 16 << 20 };
+  constexpr int WORTH_A_STEP = 16 << 20;
   static size_t untold;
   untold += module->arena.total + module->instruction_count * sizeof(Instruction);
   if (untold > WORTH_A_STEP) {
@@ -93,7 +93,7 @@ static void account_for(lua_State *lua, const Module *module) {
 // Pushes a list of modules and a list of summaries.
 static void read_dumps(lua_State *lua, int sources, int rules_index, DumpOptions options) {
   size_t count = lua_rawlen(lua, sources);
-  options.rules = lua_isnil(lua, rules_index) ? NULL : luaL_checkudata(lua, rules_index, RULES_USERDATA);
+  options.rules = lua_isnil(lua, rules_index) ? nullptr : luaL_checkudata(lua, rules_index, RULES_USERDATA);
   DumpJob *jobs = lua_newuserdatauv(lua, count * sizeof *jobs, 0);
   lua_newtable(lua);
   for (size_t i = 0; i < count; i++) {
@@ -107,7 +107,7 @@ static void read_dumps(lua_State *lua, int sources, int rules_index, DumpOptions
   }
   dumps_read(jobs, count, options);
 
-  DumpJob *failed = NULL;
+  DumpJob *failed = nullptr;
   for (size_t i = count; i-- > 0;) {
     if (!jobs[i].read && failed)
       VECTOR_FREE(failed->message);
@@ -129,7 +129,7 @@ static void read_dumps(lua_State *lua, int sources, int rules_index, DumpOptions
 static int summarize(lua_State *lua) {
   luaL_checkudata(lua, 1, RULES_USERDATA);
   luaL_checktype(lua, 2, LUA_TTABLE);
-  read_dumps(lua, 2, 1, (DumpOptions){0});
+  read_dumps(lua, 2, 1, (DumpOptions){});
   return 1;
 }
 
@@ -184,7 +184,7 @@ static int normalize(lua_State *lua) {
   Printing printing = {.lua = lua, .canon = &script_check_dump(lua, 1)->canon};
   luaL_argcheck(lua, printing.canon->run, 1, "the module was loaded without rules");
   luaL_checktype(lua, 2, LUA_TFUNCTION);
-  Text message = {0};
+  Text message = {};
   bool printed = attempt(print_canon, &printing, &message);
   VECTOR_FREE(printing.text);
   if (!printed)
@@ -204,7 +204,7 @@ static void read_all(void *context) {
 
 static int read_text(lua_State *lua) {
   Reading reading = {.input = input_new(check_source(lua, 1))};
-  Text message = {0};
+  Text message = {};
   bool read = attempt(read_all, &reading, &message);
   input_free(reading.input);
   if (!read) {
@@ -218,7 +218,7 @@ static int read_text(lua_State *lua) {
 static int guarded(lua_State *lua) {
   const char *origin = luaL_checkstring(lua, 1);
   luaL_checkany(lua, 2);
-  Text message = {0};
+  Text message = {};
   if (!budget_call(lua, lua_gettop(lua) - 2, LUA_MULTRET, origin, "", &message))
     script_raise_text(lua, &message);
   return lua_gettop(lua) - 1;
@@ -233,7 +233,7 @@ int luaopen_native_hlo(lua_State *lua) {
       {"normalize", normalize},
       {"read", read_text},
       {"guarded", guarded},
-      {NULL, NULL},
+      {nullptr, nullptr},
   };
   luaL_newlib(lua, functions);
   lua_pushlightuserdata(lua, (void *)&script_absent);

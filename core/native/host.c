@@ -8,12 +8,13 @@
 #include "script/embedded.h"
 #include "script/glue.h"
 
-enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256 };
+constexpr int MAX_OPTIONS = 64;
+constexpr int FIRST_LONG_CODE = 256;
 
 static int embedded(lua_State *lua) {
   const EmbeddedFile *file = embedded_file(luaL_checkstring(lua, 1));
-  Span source = {0};
-  source.data = luaL_optlstring(lua, 2, NULL, &source.size);
+  Span source = {};
+  source.data = luaL_optlstring(lua, 2, nullptr, &source.size);
   if (file && (!source.data || digest_equal(digest_span(source), file->source)))
     lua_pushlstring(lua, (const char *)file->bytes, file->size);
   else
@@ -70,7 +71,7 @@ static void read_option_table(lua_State *lua, int list, OptionTable *table) {
     lua_rawgeti(lua, list, i + 1);
     bool has_value = script_get_boolean(lua, -1, "value");
     const char *short_name = script_get_span(lua, -1, "short").data;
-    table->entries[i] = (struct option){script_get_span(lua, -1, "name").data, has_value, NULL,
+    table->entries[i] = (struct option){script_get_span(lua, -1, "name").data, has_value, nullptr,
                                         short_name ? *short_name : FIRST_LONG_CODE + i};
     if (short_name)
       *letter++ = *short_name;
@@ -90,7 +91,7 @@ static char **read_arguments(lua_State *lua, int list, int count) {
     arguments[i] = (char *)luaL_checkstring(lua, -1);
     lua_pop(lua, 1);
   }
-  arguments[count] = NULL;
+  arguments[count] = nullptr;
   return arguments;
 }
 
@@ -115,13 +116,13 @@ static int refuse_option(lua_State *lua, const OptionTable *table, int code, con
 }
 
 static int parse_options(lua_State *lua) {
-  OptionTable table = {0};
+  OptionTable table = {};
   read_option_table(lua, 2, &table);
   int count = (int)luaL_len(lua, 1) + 1;
   char **arguments = read_arguments(lua, 1, count);
   lua_newtable(lua);
   optind = 0;
-  for (int code; (code = getopt_long(count, arguments, table.letters, table.entries, NULL)) != -1;) {
+  for (int code; (code = getopt_long(count, arguments, table.letters, table.entries, nullptr)) != -1;) {
     int index = index_of(&table, code);
     if (index == table.count)
       return refuse_option(lua, &table, code, arguments[optind - 1]);
@@ -142,13 +143,9 @@ static int parse_options(lua_State *lua) {
 
 int luaopen_native_host(lua_State *lua) {
   static const luaL_Reg functions[] = {
-      {"embedded", embedded},
-      {"list_embedded", list_embedded},
-      {"working_folder", working_folder},
-      {"path_kind", path_kind},
-      {"is_terminal", is_terminal},
-      {"parse_options", parse_options},
-      {NULL, NULL},
+      {"embedded", embedded},   {"list_embedded", list_embedded}, {"working_folder", working_folder},
+      {"path_kind", path_kind}, {"is_terminal", is_terminal},     {"parse_options", parse_options},
+      {nullptr, nullptr},
   };
   luaL_newlib(lua, functions);
   script_set_span(lua, "version", SPAN(HLORULES_VERSION));

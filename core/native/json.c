@@ -4,13 +4,13 @@
 
 #include "script/glue.h"
 
-enum { MAX_DEPTH = 100 };
+constexpr int MAX_DEPTH = 100;
 
 // Pushes the string at `index` with U+FFFD for each byte that Lua's utf8.len rejects.
 static Span push_valid_utf8(lua_State *lua, int index) {
   index = lua_absindex(lua, index);
   Span text = script_check_span(lua, index);
-  Text valid = {0};
+  Text valid = {};
   for (size_t start = 0; start < text.size;) {
     lua_pushvalue(lua, lua_upvalueindex(1));
     lua_pushvalue(lua, index);
@@ -32,7 +32,7 @@ static json_t *table_to_json(lua_State *lua, int depth) {
   if (depth > MAX_DEPTH || !lua_checkstack(lua, 8))
     return json_null();
   lua_Integer length = (lua_Integer)lua_rawlen(lua, -1);
-  json_t *json = length ? json_array() : NULL;
+  json_t *json = length ? json_array() : nullptr;
   for (lua_Integer i = 1; i <= length; i++) {
     lua_rawgeti(lua, -1, i);
     json_array_append_new(json, to_json(lua, depth + 1));
@@ -41,7 +41,7 @@ static json_t *table_to_json(lua_State *lua, int depth) {
     return json;
   for (lua_pushnil(lua); lua_next(lua, -2);) {
     json_t *value = to_json(lua, depth + 1);
-    luaL_tolstring(lua, -1, NULL);
+    luaL_tolstring(lua, -1, nullptr);
     json = json ? json : json_object();
     json_object_set_new(json, push_valid_utf8(lua, -1).data, value);
     lua_pop(lua, 2);
@@ -78,7 +78,7 @@ static int encode(lua_State *lua) {
   size_t indent = (size_t)luaL_optinteger(lua, 2, 0);
   lua_settop(lua, 1);
   json_t *json = to_json(lua, 0);
-  Text text = {0};
+  Text text = {};
   // ASCII, so that no control character of a dump reaches a terminal.
   size_t flags = JSON_SORT_KEYS | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_INDENT(indent);
   if (json_dump_callback(json, add_piece, &text, flags) != 0)
@@ -89,7 +89,7 @@ static int encode(lua_State *lua) {
 }
 
 static void push_json(lua_State *lua, json_t *json) {
-  luaL_checkstack(lua, 4, NULL);
+  luaL_checkstack(lua, 4, nullptr);
   switch (json_typeof(json)) {
   case JSON_OBJECT:
     lua_newtable(lua);
@@ -127,7 +127,7 @@ static int decode(lua_State *lua) {
 }
 
 int luaopen_native_json(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {nullptr, nullptr}};
   luaL_newlibtable(lua, functions);
   lua_getglobal(lua, "utf8");
   lua_getfield(lua, -1, "len");

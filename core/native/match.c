@@ -3,7 +3,8 @@
 #include "match/push.h"
 
 // Entries beyond these are only counted. Nobody reads that far, and describing one takes time.
-enum { MOST_ENTRIES = 200, MOST_FOLLOWERS = 50 };
+constexpr int MOST_ENTRIES = 200;
+constexpr int MOST_FOLLOWERS = 50;
 
 typedef struct {
   Match match;
@@ -91,8 +92,8 @@ static int changes(lua_State *lua) {
   bool partial = lua_toboolean(lua, 3);
   Work *work = script_new_object(lua, sizeof *work, "hlorules.Match", free_work);
   lua_toclose(lua, -1);
-  *work = (Work){.pusher = {lua, &work->match, &work->entries, {0}}, .dumps = {a, b}, .partial = partial};
-  Text message = {0};
+  *work = (Work){.pusher = {lua, &work->match, &work->entries, {}}, .dumps = {a, b}, .partial = partial};
+  Text message = {};
   if (!attempt(match_and_fold, work, &message))
     script_raise_text(lua, &message);
   push_result(work);
@@ -100,7 +101,7 @@ static int changes(lua_State *lua) {
 }
 
 int luaopen_native_match(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"changes", changes}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"changes", changes}, {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   return 1;
 }

@@ -4,7 +4,8 @@
 #include "kernel/kernel.h"
 
 int luaopen_native_mlir(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"unpack", kernel_unpack}, {"tables", kernel_tables}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"unpack", kernel_unpack}, {"tables", kernel_tables}, {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   return 1;
 }

@@ -25,7 +25,7 @@ static int free_work(lua_State *lua) {
 }
 
 static void run_or_raise(lua_State *lua, void (*action)(void *), Work *work) {
-  Text message = {0};
+  Text message = {};
   work->lua = lua;
   bool done = attempt(action, work, &message);
   differences_free(&work->differences);
@@ -87,7 +87,7 @@ static int renamed(lua_State *lua) {
 
 static int binds_names(lua_State *lua) {
   const RuleSet *rules = luaL_checkudata(lua, 1, RULES_USERDATA);
-  Arena arena = {0};
+  Arena arena = {};
   bool bound = false;
   for (Scope scope = SCOPE_INSTRUCTION; scope <= SCOPE_COMPUTATION; scope++) {
     PathNodes nodes = rule_set_nodes(rules, scope, SPAN("name"), &arena);
@@ -205,7 +205,7 @@ int luaopen_native_noise(lua_State *lua) {
                                        {"renamed", renamed},
                                        {"binds_names", binds_names},
                                        {"keys", keys},
-                                       {NULL, NULL}};
+                                       {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   return 1;
 }

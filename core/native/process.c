@@ -161,15 +161,11 @@ static int now(lua_State *lua) {
 
 int luaopen_native_process(lua_State *lua) {
   static const luaL_Reg functions[] = {
-      {"open", open_job},
-      {"start", start},
-      {"finish", finish},
-      {"close", close_job},
-      {"await_any", await_any},
-      {"hold_signals", hold_signals},
-      {"environment", environment},
-      {"now", now},
-      {NULL, NULL},
+      {"open", open_job},           {"start", start},
+      {"finish", finish},           {"close", close_job},
+      {"await_any", await_any},     {"hold_signals", hold_signals},
+      {"environment", environment}, {"now", now},
+      {nullptr, nullptr},
   };
   luaL_newlib(lua, functions);
   return 1;

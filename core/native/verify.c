@@ -2,7 +2,7 @@
 #include "verify/verify.h"
 #include "script/glue.h"
 
-enum { SHOWN_VALUE_LIMIT = 80 };
+constexpr int SHOWN_VALUE_LIMIT = 80;
 
 static int collect_verification(lua_State *lua) {
   verification_free(lua_touserdata(lua, 1));
@@ -20,7 +20,7 @@ static void push_error(lua_State *lua, const Module *module, const VerifyError *
     return;
   script_set_span(lua, "instruction", span_of(instruction_name(error->computation, error->instruction)));
   script_set_span(lua, "opcode", instruction_opcode_name(module, error->instruction));
-  Text text = {0};
+  Text text = {};
   instruction_print(&text, module, error->computation, error->instruction, SHOWN_VALUE_LIMIT);
   script_push_text(lua, &text);
   lua_setfield(lua, -2, "text");
@@ -63,7 +63,7 @@ static int run(lua_State *lua) {
 }
 
 int luaopen_native_verify(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"run", run}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"run", run}, {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   return 1;
 }

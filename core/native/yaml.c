@@ -45,15 +45,15 @@ static void describe_event(lua_State *lua, const yaml_event_t *event) {
   case YAML_MAPPING_START_EVENT:
     describe(lua, "mapping", event->data.mapping_start.anchor, event->data.mapping_start.tag);
     break;
-  case YAML_ALIAS_EVENT: describe(lua, "alias", event->data.alias.anchor, NULL); break;
-  default: describe(lua, "end", NULL, NULL);
+  case YAML_ALIAS_EVENT: describe(lua, "alias", event->data.alias.anchor, nullptr); break;
+  default: describe(lua, "end", nullptr, nullptr);
   }
 }
 
 static void describe_error(lua_State *lua, const yaml_parser_t *parser) {
   if (parser->error == YAML_MEMORY_ERROR)
     memory_exhausted();
-  describe(lua, "error", NULL, NULL);
+  describe(lua, "error", nullptr, nullptr);
   set_optional(lua, "text", parser->problem);
   set_optional(lua, "context", parser->context);
   set_place(lua, parser->problem_mark);
@@ -95,7 +95,7 @@ static int events(lua_State *lua) {
 }
 
 int luaopen_native_yaml(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"events", events}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"events", events}, {nullptr, nullptr}};
   luaL_newlib(lua, functions);
   return 1;
 }

@@ -11,7 +11,7 @@ static bool is_at_instructions(const Differences *differences) {
 
 const Instruction *differences_instruction(const Differences *differences, int side) {
   if (!is_at_instructions(differences))
-    return NULL;
+    return nullptr;
   return &computation_at(differences, side)->instructions[differences->partners->instructions.at[side]];
 }
 
@@ -45,7 +45,7 @@ static Digest own_at(const Differences *differences, int side) {
 // The order is that of reading the dump, since a binding with `known` depends on what came before.
 static void run_rules(Differences *differences, Reading *reading, RuleSet *rules) {
   const Module *module = &reading->dump->module;
-  reading->run = rule_run_new(rules, module, NULL);
+  reading->run = rule_run_new(rules, module, nullptr);
   reading->own = ARENA_NEW(&differences->arena, const Digest *, module->computations.count);
   for (uint32_t i = 0; i < module->computations.count; i++) {
     const Computation *computation = module_computation(module, i);
@@ -66,7 +66,7 @@ static void start(Differences *differences, RuleSet *rules) {
 static inline bool advance(Differences *differences, size_t *position) {
   const Alignment *alignment = differences->alignment;
   while (*position <= alignment->partners.count) {
-    differences->partners = *position ? &alignment->partners.items[*position - 1] : NULL;
+    differences->partners = *position ? &alignment->partners.items[*position - 1] : nullptr;
     ++*position;
     if (!is_at_instructions(differences) ||
         !digest_equal(own_at(differences, SIDE_A), own_at(differences, SIDE_B)))
@@ -87,8 +87,7 @@ void differences_visit(Differences *differences, RuleSet *rules, FieldVisitor *v
     visit_here(differences, visit, context);
 }
 
-static void count_one(void *count, const FieldPath *path, const Field *a, const Field *b) {
-  (void)path, (void)a, (void)b;
+static void count_one(void *count, const FieldPath *, const Field *, const Field *) {
   ++*(uint32_t *)count;
 }
 
@@ -139,5 +138,5 @@ void differences_free(Differences *differences) {
   VECTOR_FREE(differences->id_uses);
   arena_free(&differences->arena);
   arena_free(&differences->scratch);
-  *differences = (Differences){0};
+  *differences = (Differences){};
 }

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   const Alignment *alignment;
   Reading readings[SIDES];
-  const Partners *partners; // those that are being visited; NULL for the header
+  const Partners *partners; // those that are being visited; null for the header
   DigestMap counts;         // by the own digests of two instructions
   IdUseVector id_uses;
   Arena arena, scratch;
@@ -29,6 +29,6 @@ void differences_free(Differences *differences);
 // How many partners have different names, when no rule touches those.
 size_t differences_in_names(Differences *differences);
 
-// Where the visit is. The instruction is NULL at a computation or the header.
+// Where the visit is. The instruction is null at a computation or the header.
 const Instruction *differences_instruction(const Differences *differences, int side);
 AttributeList differences_attributes(const Differences *differences, int side);

@@ -11,7 +11,10 @@
 #include "os/clock.h"
 #include "os/descendants.h"
 
-enum { KEPT_BYTES = 1 << 20, READ_BYTES = 1 << 16, CANNOT_RUN = 127, LONGEST_POLL_MS = 60000 };
+constexpr int KEPT_BYTES = 1 << 20;
+constexpr int READ_BYTES = 1 << 16;
+constexpr int CANNOT_RUN = 127;
+constexpr int LONGEST_POLL_MS = 60000;
 enum { OUTPUT, ERRORS, CHILD_SIGNAL, LIFELINE, WATCHED };
 static const double GRACE_SECONDS = 1;
 
@@ -23,14 +26,13 @@ typedef struct {
 
 static int child_signal_pipe;
 
-static void note_child_signal(int number) {
-  (void)number;
+static void note_child_signal(int) {
   int saved = errno;
   (void)!write(child_signal_pipe, "", 1);
   errno = saved;
 }
 
-static _Noreturn void give_up(const char *action, const char *name) {
+[[noreturn]] static void give_up(const char *action, const char *name) {
   dprintf(STDERR_FILENO, "cannot %s %s: %s\n", action, name, strerror(errno));
   _exit(CANNOT_RUN);
 }
@@ -39,7 +41,7 @@ static char *next_word(char *word) {
   return word + strlen(word) + 1;
 }
 
-static _Noreturn void become_command(Command *command) {
+[[noreturn]] static void become_command(Command *command) {
   char *word = command->words.items;
   const char *end = word + command->words.count;
   if (chdir(word) != 0)
@@ -68,7 +70,7 @@ static int watch_pipe(Watch *watch, int role) {
 }
 
 // Also fills the places of standard streams that the caller closed, where a pipe would not survive exec.
-static int open_nothing(void) {
+static int open_nothing() {
   int nothing = STDIN_FILENO;
   while (nothing >= STDIN_FILENO && nothing <= STDERR_FILENO)
     nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -83,10 +85,10 @@ static bool start(Watch *watch) {
   if (output < 0 || errors < 0 || child_signal_pipe < 0 || nothing < 0)
     return false;
   fcntl(child_signal_pipe, F_SETFL, O_NONBLOCK);
-  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = note_child_signal, .sa_flags = SA_RESTART}, NULL);
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = note_child_signal, .sa_flags = SA_RESTART}, nullptr);
   sigset_t none;
   sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
   descendants_adopt();
   watch->leader = fork();
   if (watch->leader == 0) {
@@ -138,12 +140,12 @@ static bool collect_all(Watch *watch) {
 // since the command may be waiting for one of its daemons to go.
 static bool has_ended(pid_t leader) {
   for (;;) {
-    siginfo_t details = {0};
+    siginfo_t details = {};
     if (waitid(P_ALL, 0, &details, WEXITED | WNOHANG | WNOWAIT) != 0 || details.si_pid == leader)
       return true;
     if (details.si_pid == 0)
       return false;
-    waitpid(details.si_pid, NULL, 0);
+    waitpid(details.si_pid, nullptr, 0);
   }
 }
 

@@ -4,17 +4,16 @@
 
 #include <dirent.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-void descendants_adopt(void) {
+void descendants_adopt() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void descendants_follow_parent(void) {
+void descendants_follow_parent() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
@@ -24,36 +23,36 @@ static bool is_child(pid_t process) {
   return waitid(P_PID, (id_t)process, &details, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-static bool kill_children(void) {
+static bool kill_children() {
   DIR *processes = opendir("/proc");
   if (!processes)
     return false;
   bool killed = false;
   for (const struct dirent *entry; (entry = readdir(processes));) {
-    pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+    pid_t process = (pid_t)strtol(entry->d_name, nullptr, 10);
     if (process > 0 && is_child(process) && kill(process, SIGKILL) == 0)
-      killed = waitpid(process, NULL, 0) == process || killed;
+      killed = waitpid(process, nullptr, 0) == process || killed;
   }
   closedir(processes);
   return killed;
 }
 
-void descendants_kill(void) {
-  while (waitpid(-1, NULL, WNOHANG) > 0)
+void descendants_kill() {
+  while (waitpid(-1, nullptr, WNOHANG) > 0)
     continue;
-  while (waitpid(-1, NULL, WNOHANG) >= 0 && kill_children())
+  while (waitpid(-1, nullptr, WNOHANG) >= 0 && kill_children())
     continue;
 }
 
 #else
 
-void descendants_adopt(void) {
+void descendants_adopt() {
 }
 
-void descendants_follow_parent(void) {
+void descendants_follow_parent() {
 }
 
-void descendants_kill(void) {
+void descendants_kill() {
 }
 
 #endif

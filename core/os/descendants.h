@@ -2,10 +2,10 @@
 #pragma once
 
 // From now on, descendants whose parent ends become children of this process.
-void descendants_adopt(void);
+void descendants_adopt();
 
 // From now on, this process is killed when its parent ends.
-void descendants_follow_parent(void);
+void descendants_follow_parent();
 
 // Kills and reaps every child, and those that this makes children in turn.
-void descendants_kill(void);
+void descendants_kill();

@@ -5,5 +5,5 @@
 void interrupt_on(void (*clean_up)(void));
 
 // Between these, which nest, a signal waits.
-void interrupt_hold(void);
-void interrupt_release(void);
+void interrupt_hold();
+void interrupt_release();

@@ -13,16 +13,16 @@
 
 static Job *open_jobs;
 
-static void close_channels(void) {
+static void close_channels() {
   for (const Job *job = open_jobs; job; job = job->next)
     close(job->channel);
 }
 
 // The keepers would clean up anyway. Waiting means that nothing is left by the time our caller looks.
-static void end_all(void) {
+static void end_all() {
   close_channels();
   for (const Job *job = open_jobs; job; job = job->next)
-    waitpid(job->keeper, NULL, 0);
+    waitpid(job->keeper, nullptr, 0);
 }
 
 static bool start_keeper(Job *job, const char *parent_folder) {

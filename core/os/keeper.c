@@ -9,7 +9,7 @@
 #include "os/tree.h"
 
 static void serve(int channel) {
-  Command command = {0};
+  Command command = {};
   if (channel_receive_bytes(channel, &command.settings, sizeof command.settings) &&
       channel_receive(channel, &command.words)) {
     command_run(&command, channel);
@@ -28,7 +28,7 @@ void keeper_main(int channel, const char *parent_folder) {
   // What kills the owner's whole process group must leave its keepers to clean up.
   setsid();
   interrupt_hold();
-  Text folder = {0};
+  Text folder = {};
   text_format(&folder, "%s/hlorules-XXXXXX", parent_folder);
   Span path = text_span(&folder);
   int problem = mkdtemp(folder.items) ? 0 : errno;

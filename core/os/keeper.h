@@ -7,4 +7,4 @@
 #pragma once
 
 // For the child of a fork.
-_Noreturn void keeper_main(int channel, const char *parent_folder);
+[[noreturn]] void keeper_main(int channel, const char *parent_folder);

@@ -6,15 +6,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { OPEN_FOLDERS = 16 };
+constexpr int OPEN_FOLDERS = 16;
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-  (void)status, (void)type, (void)place;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
   return remove(path) != 0 && errno != ENOENT;
 }
 
-static int open_up(const char *path, const struct stat *status, int type, struct FTW *place) {
-  (void)type, (void)place;
+static int open_up(const char *path, const struct stat *status, int, struct FTW *) {
   if (S_ISDIR(status->st_mode))
     chmod(path, status->st_mode | S_IRWXU);
   return 0;

@@ -1,8 +1,6 @@
 // Whole folders.
 #pragma once
 
-#include <stdbool.h>
-
 // Removes a file or a folder with all that is in it. Follows no link. What is
 // not there counts as removed. Sets errno on failure.
 bool tree_remove(const char *path);

@@ -105,7 +105,7 @@ static const Shape *wrapped_shape(const Instruction *last) {
 static AttributeList thread_of(Parser *parser, const Computation *caller, const Instruction *start) {
   const Attribute *thread = instruction_attribute(caller, start, "async_execution_thread");
   if (!thread)
-    return (AttributeList){0};
+    return (AttributeList){};
   Arena *arena = &parser->module->arena;
   thread = attribute_new(parser, arena, key_named(parser, SPAN("execution_thread")), thread->value);
   return (AttributeList){arena_copy(arena, (const void *)&thread, sizeof(Attribute *)), 1};
@@ -115,21 +115,21 @@ static void build_wrapped(Parser *parser, const Computation *caller, const Chain
                           Shorthand shorthand) {
   const Instruction *start = &caller->instructions[shorthand.index], *last = start;
   Instruction root = {.line = start->line, .column = start->column, .opcode_id = shorthand.wrapped};
-  builder_open(parser, (Span){0}, start->line);
+  builder_open(parser, (Span){}, start->line);
   Builder *builder = parser->builder;
   for (uint32_t step = shorthand.index; step != NO_INDEX; step = steps[step].next) {
     last = &caller->instructions[step];
     // An update's further operands are bound late too.
     for (uint32_t k = last == start ? 0 : 1; k < last->operand_count; k++) {
       root.shape = instruction_operand(caller, last, k)->shape;
-      uint32_t parameter = builder_add_parameter(parser, root, root.operand_count++, (Span){0});
+      uint32_t parameter = builder_add_parameter(parser, root, root.operand_count++, (Span){});
       builder_push_link(builder, parameter);
     }
   }
   root.shape = wrapped_shape(last);
   for (uint32_t i = 0; i < shorthand.attributes.count; i++)
     builder_push_attribute(builder, shorthand.attributes.items[i]);
-  builder_add_implied(parser, root, (Span){0});
+  builder_add_implied(parser, root, (Span){});
   *shorthand.callee = builder_close(parser, thread_of(parser, caller, start), false);
 }
 

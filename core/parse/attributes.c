@@ -181,12 +181,12 @@ static bool take_plain_value(Parser *parser, const Key *key, const char *start, 
                              const Attribute **attribute) {
   Span spelling = span_between(start, span_end(value));
   uint64_t hash = key->skipped ? 0 : hash_text(spelling);
-  *attribute = key->skipped ? NULL : memo_table_find(&parser->attributes, hash, spelling);
+  *attribute = key->skipped ? nullptr : memo_table_find(&parser->attributes, hash, spelling);
   if (*attribute)
     return true;
   if (may_hold_references(parser, key, value))
     return false;
-  *attribute = key->skipped ? NULL : add_clause(parser, key, spelling, value, hash);
+  *attribute = key->skipped ? nullptr : add_clause(parser, key, spelling, value, hash);
   return true;
 }
 
@@ -209,7 +209,7 @@ uint32_t parse_attribute(Parser *parser, size_t list) {
   }
   Place place = scanner->here;
   Span value = skip_value(scanner, key->form);
-  const Attribute *attribute = NULL;
+  const Attribute *attribute = nullptr;
   if (!take_plain_value(parser, key, start, value, &attribute))
     return add_references(parser, key, value, place);
   if (attribute)

@@ -4,7 +4,7 @@
 #include "base/failure.h"
 #include "parse/builder.h"
 
-enum { LARGE_BLOCK = 256 << 10 };
+constexpr int LARGE_BLOCK = 256 << 10;
 
 Span parser_padded(Parser *parser, Span text) {
   parser->text.count = 0;
@@ -32,10 +32,10 @@ void builder_open(Parser *parser, Span name, uint32_t line) {
   builder->name.count = builder->instructions.count = builder->names.count = builder->links.count = 0;
   builder->attributes.count = builder->settled_attributes = builder->pending_links.count = 0;
   builder->shorthands.count = builder->repeated = 0;
-  builder->pattern = NULL;
+  builder->pattern = nullptr;
   builder->marked_entry = builder->has_async = builder->can_be_pattern = false;
-  builder->implied = name.data == NULL;
-  builder->result = NULL;
+  builder->implied = name.data == nullptr;
+  builder->result = nullptr;
   builder->root = NO_INDEX;
   builder->line = line;
   builder->next_callee = 0;
@@ -149,7 +149,7 @@ uint32_t builder_add_parameter(Parser *parser, Instruction like, uint32_t number
 }
 
 void builder_drop_unfinished(Builder *builder) {
-  const Instruction *last = builder->instructions.count ? &VECTOR_LAST(builder->instructions) : NULL;
+  const Instruction *last = builder->instructions.count ? &VECTOR_LAST(builder->instructions) : nullptr;
   builder->links.count = last ? (size_t)last->first_link + last->operand_count + last->control_count : 0;
   builder->attributes.count = builder->settled_attributes;
   builder->pending_links.count = 0;
@@ -185,7 +185,7 @@ static void *keep_block(Module *module, void *items, size_t size, size_t *capaci
 #define KEEP_VECTOR(module, vector, kept)                                                                    \
   ((kept) = keep_block(module, (void *)(vector).items, (vector).count * VECTOR_ITEM_SIZE(vector),            \
                        &(vector).capacity),                                                                  \
-   (vector).items = (vector).capacity ? (vector).items : NULL, (vector).count = 0)
+   (vector).items = (vector).capacity ? (vector).items : nullptr, (vector).count = 0)
 
 static void keep(Module *module, Builder *builder, Computation computation) {
   computation.name = arena_copy_span(&module->arena, computation.name);
@@ -244,6 +244,6 @@ uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut) {
   } else {
     keep(module, builder, computation);
   }
-  parser->builder = --parser->builder_depth ? parser->builders[parser->builder_depth - 1] : NULL;
+  parser->builder = --parser->builder_depth ? parser->builders[parser->builder_depth - 1] : nullptr;
   return computation.index;
 }

@@ -3,7 +3,7 @@
 
 #include "parse/parser.h"
 
-// A name must be padded. Where its data is NULL, one is made up.
+// A name must be padded. Where its data is null, one is made up.
 void builder_open(Parser *parser, Span name, uint32_t line);
 // Takes the newest pending links, and the unsettled attributes.
 uint32_t builder_add(Parser *parser, const Instruction *instruction, Span name);
@@ -14,7 +14,7 @@ uint32_t builder_add_aside(Parser *parser, Instruction instruction, const Attrib
 uint32_t builder_add_parameter(Parser *parser, Instruction like, uint32_t number, Span name);
 // Forgets what has been read since the last whole instruction.
 void builder_drop_unfinished(Builder *builder);
-_Noreturn void builder_refuse_name(Parser *parser, const Instruction *instruction, Span name);
+[[noreturn]] void builder_refuse_name(Parser *parser, const Instruction *instruction, Span name);
 // Hands the computation to the module, and gives its index.
 uint32_t builder_close(Parser *parser, AttributeList attributes, bool cut);
 void builder_free(Builder *builder);

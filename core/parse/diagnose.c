@@ -2,7 +2,8 @@
 
 #include "graph/value.h"
 
-enum { MAXTEXT_LINE_CAP = 2000, SNIFFED_SIZE = 512 };
+constexpr int MAXTEXT_LINE_CAP = 2000;
+constexpr int SNIFFED_SIZE = 512;
 
 static const char utf16[] =
     "this file is UTF-16; save it as UTF-8, for example with `iconv -f UTF-16 -t UTF-8`";
@@ -44,7 +45,7 @@ const char *diagnose_format(Span start_of_file) {
   Span rest = start_of_file;
   value_skip_space(&rest);
   if (span_starts_with(rest, "HloModule"))
-    return NULL;
+    return nullptr;
   for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++)
     if (span_starts_with(rest, signatures[i].start))
       return signatures[i].meaning;
@@ -54,7 +55,7 @@ const char *diagnose_format(Span start_of_file) {
   for (size_t i = 0; i < start.size; i++)
     if ((unsigned char)start.data[i] < '\t')
       return binary;
-  return NULL;
+  return nullptr;
 }
 
 const char *diagnose_line(Span from_start_of_line) {
@@ -62,12 +63,12 @@ const char *diagnose_line(Span from_start_of_line) {
   for (size_t i = 0; i < sizeof markers / sizeof *markers; i++)
     if (span_starts_with(from_start_of_line, markers[i]))
       return "this is a merge-conflict marker; take either side of the conflict, then run `hlorules update`";
-  return NULL;
+  return nullptr;
 }
 
 const char *diagnose_cut(uint32_t last_line) {
   if (last_line != MAXTEXT_LINE_CAP && last_line != MAXTEXT_LINE_CAP + 1)
-    return NULL;
+    return nullptr;
   return "the file is cut off at 2,000 lines, as MaxText's filtered references are; "
          "`hlorules diff --partial` compares the part that it holds";
 }

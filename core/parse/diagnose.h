@@ -1,4 +1,4 @@
-// The usual reasons why a file is not HLO, in words that name the way out. Each gives NULL when it knows
+// The usual reasons why a file is not HLO, in words that name the way out. Each gives null when it knows
 // none.
 #pragma once
 

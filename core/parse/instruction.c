@@ -107,17 +107,17 @@ static uint32_t parse_nested_instruction(Parser *parser, const Shape *shape, Pla
   if (parse_operation(parser, &instruction).wrapped != NOT_WRAPPED)
     scanner_fail(&parser->scanner, place, "async shorthand cannot be nested in an operand list");
   parser->operand_depth--;
-  return builder_add_implied(parser, instruction, (Span){0});
+  return builder_add_implied(parser, instruction, (Span){});
 }
 
 // operand: [shape] (reference | operation)
 static uint32_t parse_operand(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   char first = scanner_peek(scanner);
-  const Shape *shape = NULL;
+  const Shape *shape = nullptr;
   if (first != '%') {
     char after_name = *simd_name_end(scanner->here.at);
-    shape = after_name == ',' || after_name == ')' ? NULL : parse_optional_shape(parser);
+    shape = after_name == ',' || after_name == ')' ? nullptr : parse_optional_shape(parser);
     first = scanner_peek(scanner);
   }
   Place place = scanner->here;
@@ -136,7 +136,7 @@ uint32_t parse_control_predecessors(Parser *parser) {
       scanner_expect(scanner, ',', "',' or '}' after a control predecessor");
     scanner_peek(scanner);
     Place place = scanner->here;
-    uint32_t index = resolve(parser, scanner_name(scanner, "a control predecessor"), NULL, place);
+    uint32_t index = resolve(parser, scanner_name(scanner, "a control predecessor"), nullptr, place);
     builder_push_link(parser->builder, index);
   }
   return count;

@@ -5,7 +5,7 @@
 static AttributeList keep_loose_attributes(Parser *parser) {
   AttributeVector *loose = &parser->loose_attributes;
   if (loose->count == 0)
-    return (AttributeList){0};
+    return (AttributeList){};
   parser_check_attribute_count(parser, loose->count);
   return (AttributeList){
       arena_copy(&parser->module->arena, (const void *)loose->items, loose->count * sizeof(Attribute *)),
@@ -63,7 +63,7 @@ static void parse_header(Parser *parser) {
 static const Shape *parse_signature(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   if (scanner_peek(scanner) != '(')
-    return NULL;
+    return nullptr;
   scanner_skip_brackets(scanner);
   if (scanner_peek(scanner) != '-' || scanner->here.at[1] != '>')
     scanner_expected(scanner, "'->' and the computation's result");
@@ -76,12 +76,12 @@ static void parse_lone_instruction(Parser *parser, Place place) {
   scanner_need_everything(scanner);
   scanner->here = place;
   parser->lone_instruction = true;
-  builder_open(parser, (Span){0}, place.line);
+  builder_open(parser, (Span){}, place.line);
   parse_instruction(parser);
   if (scanner_peek(scanner) != '\0')
     scanner_fail(scanner, place,
                  "these instructions are in no computation; the start of the file may be missing");
-  builder_close(parser, (AttributeList){0}, false);
+  builder_close(parser, (AttributeList){}, false);
 }
 
 // opening: ['ENTRY'] name [signature] '{'
@@ -129,11 +129,11 @@ static void check_body(Parser *parser) {
 uint32_t parse_inline_computation(Parser *parser) {
   Scanner *scanner = &parser->scanner;
   scanner_need_everything(scanner);
-  builder_open(parser, (Span){0}, scanner->here.line);
+  builder_open(parser, (Span){}, scanner->here.line);
   for (scanner->here.at++; !scanner_take(scanner, '}');)
     parse_instruction(parser);
   check_body(parser);
-  return builder_close(parser, (AttributeList){0}, false);
+  return builder_close(parser, (AttributeList){}, false);
 }
 
 static void take_shortcuts(Parser *parser) {
@@ -196,7 +196,7 @@ static void parse_partial(Parser *parser) {
   if (!parser->scanner.met_end || (!has_rest && parser->module->computation_count == 0))
     fail("%s", text_span(&parser->message).data);
   if (has_rest)
-    builder_close(parser, (AttributeList){0}, true);
+    builder_close(parser, (AttributeList){}, true);
 }
 
 void parse_module(Parser *parser, Source source, const ParseOptions *options, Module *module) {
@@ -204,7 +204,7 @@ void parse_module(Parser *parser, Source source, const ParseOptions *options, Mo
   parser->options = *options;
   parser->phase = IN_HEADER;
   parser->lone_instruction = false;
-  parser->builder = NULL;
+  parser->builder = nullptr;
   parser->builder_depth = parser->operand_depth = 0;
   vocabulary_start_module(parser);
   memo_table_clear(&parser->opcodes);
@@ -224,7 +224,7 @@ void parse_module(Parser *parser, Source source, const ParseOptions *options, Mo
   scanner_close(&parser->scanner);
 }
 
-Parser *parser_new(void) {
+Parser *parser_new() {
   Parser *parser = memory_zeroed(1, sizeof *parser);
   parser->takes_shortcuts = simd_has_wide_instructions();
   return parser;

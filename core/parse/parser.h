@@ -65,7 +65,7 @@ struct Parser {
   Arena *call_pool; // holds the attributes that name computations
   Arena own_pool, own_call_pool;
   MemoTable shapes, attributes, keys, heads;
-  AttributeVector parameter_numbers; // by number; NULL where it is not known
+  AttributeVector parameter_numbers; // by number; null where it is not known
   NameTable plain_words;             // in those attributes, and so far not the names of computations
   Key *literal_key, *parameter_key;
   bool knows_elided; // some attribute is an elided literal
@@ -95,15 +95,15 @@ void pattern_settle(Parser *parser, Computation *computation);
 void patterns_free(Patterns *patterns);
 
 // shape_syntax.c
-// On failure, gives NULL and what was expected where `rest` then starts. With a parser, the text is in its
+// On failure, gives null and what was expected where `rest` then starts. With a parser, the text is in its
 // window, and the elements of tuples go through its memory of spellings.
 const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser *parser);
 
 // shapes.c
-// NULL, with nothing taken, when no shape starts here.
+// null, with nothing taken, when no shape starts here.
 const Shape *parse_optional_shape(Parser *parser);
 const Shape *parse_shape(Parser *parser);
-// NULL unless this text in the window is one whole shape.
+// null unless this text in the window is one whole shape.
 const Shape *shape_spelt(Parser *parser, Span spelling);
 // Takes a tuple's element from the front of `rest`, if it is spelt like an earlier shape.
 const Shape *shape_recall_element(Parser *parser, Span *rest);
@@ -121,7 +121,7 @@ HOT_INLINE uint64_t content_hash(const Key *key, Span value) {
   return hash_text(value) + key->id + 1; // apart from other keys' and from spellings
 }
 Attribute *attribute_new(Parser *parser, Arena *arena, const Key *key, Span value);
-// The value of a key that starts at `start`. The attribute is NULL when it is skipped. False, at the value's
+// The value of a key that starts at `start`. The attribute is null when it is skipped. False, at the value's
 // end, when the value may name instructions or computations.
 bool parse_plain_value(Parser *parser, const Key *key, const char *start, const Attribute **attribute);
 // Reads one `key=value` of the numbered list. Gives the count of control predecessors that it added to the
@@ -140,7 +140,7 @@ uint32_t add_references(Parser *parser, const Key *key, Span value, Place place)
 void note_computation_name(Parser *parser, uint64_t hash);
 
 // instruction.c
-// NULL for a name that is not in our table, until the grammar has met it.
+// null for a name that is not in our table, until the grammar has met it.
 const SpelledOpcode *opcode_spelt(Parser *parser, Span name);
 void parse_instruction(Parser *parser);
 const Attribute *parse_content(Parser *parser, const Key *key);

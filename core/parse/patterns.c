@@ -6,7 +6,7 @@
 #include "parse/builder.h"
 
 // Once they fill this much, no more are kept.
-enum { PATTERN_MEMORY = 16 << 20 };
+constexpr int PATTERN_MEMORY = 16 << 20;
 
 static Digest result_digest(const Shape *result) {
   return result ? result->digest : omitted_shape.digest;
@@ -31,7 +31,7 @@ void pattern_start(Parser *parser) {
   uint32_t number = index < patterns->by_computation.count ? patterns->by_computation.items[index] : NO_INDEX;
   if (number >= patterns->all.count || patterns->all.items[number].result != result)
     number = digest_map_get(&patterns->by_result, result_digest(result));
-  builder->pattern = number == NO_INDEX ? NULL : &patterns->all.items[number];
+  builder->pattern = number == NO_INDEX ? nullptr : &patterns->all.items[number];
 }
 
 // An attribute that calls does not outlast its computation.

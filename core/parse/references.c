@@ -21,7 +21,7 @@ static Span resolve_names(const NameTable *table, Span rest, IndexVector *found)
     if (!listed)
       break;
   }
-  return value_at_end(&rest) ? (Span){0} : rest;
+  return value_at_end(&rest) ? (Span){} : rest;
 }
 
 const Attribute *attribute_of_callees(Parser *parser, const Key *key, Span value, const uint32_t *callees,
@@ -91,11 +91,11 @@ static void link_instructions(Parser *parser, const Key *key, const IndexVector 
   for (size_t i = 0; i < named->count; i++)
     builder_push_link(builder, named->items[i]);
   const Attribute *label = attribute_new(parser, parser->pool, key, SPAN("{}"));
-  builder_push_link(builder, builder_add_aside(parser, tuple, label, (Span){0}));
+  builder_push_link(builder, builder_add_aside(parser, tuple, label, (Span){}));
 }
 
 static const Attribute *as_text(Parser *parser, const Key *key, Span value) {
-  Text name = {0};
+  Text name = {};
   text_format(&name, "text:%s", key->name.data);
   key = key_named(parser, text_span(&name));
   VECTOR_FREE(name);

@@ -6,7 +6,8 @@
 #include "base/failure.h"
 #include "parse/diagnose.h"
 
-enum { BLOCK = 64, QUOTED_TOKEN_SIZE = 30 };
+constexpr int BLOCK = 64;
+constexpr int QUOTED_TOKEN_SIZE = 30;
 
 void scanner_fail(Scanner *scanner, Place place, const char *format, ...) {
   char cause[512];
@@ -111,7 +112,7 @@ typedef struct {
 } BlockBits;
 
 HOT_INLINE BlockBits classify(const char *block, signed char open, signed char close, bool blob) {
-  BlockBits bits = {0};
+  BlockBits bits = {};
 #pragma GCC unroll 4
   for (int offset = 0; offset < BLOCK; offset += SIMD_WIDTH) {
     Bytes bytes = simd_load(block + offset);
@@ -153,7 +154,7 @@ HOT_INLINE void skip_nested(Scanner *scanner, char open, char close, bool blob) 
   Place opening = scanner->here;
   size_t depth = 1;
   uint64_t in_string = 0, carry = 0;
-  for (const char *block = opening.at + 1, *next = NULL;; block = next) {
+  for (const char *block = opening.at + 1, *next = nullptr;; block = next) {
     BlockBits bits = classify(block, (signed char)open, (signed char)close, blob);
     uint64_t strings = running_parity(bits.quotes & ~escaped_bits(bits.backslashes, &carry)) ^ in_string;
     in_string = -(strings >> (BLOCK - 1));

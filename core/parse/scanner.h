@@ -12,7 +12,7 @@
 #include "input/input.h"
 
 // Small enough to stay in the processor's cache from the read to the parse.
-enum { READ_SIZE = 256 << 10 };
+constexpr int READ_SIZE = 256 << 10;
 
 typedef struct {
   const char *at;
@@ -52,10 +52,10 @@ static inline uint32_t place_column(Place place) {
   return (uint32_t)(place.at - place.line_start) + 1;
 }
 
-__attribute__((format(printf, 3, 4))) _Noreturn void scanner_fail(Scanner *scanner, Place place,
-                                                                  const char *format, ...);
+[[noreturn, gnu::format(printf, 3, 4)]] void scanner_fail(Scanner *scanner, Place place, const char *format,
+                                                          ...);
 // Fails at the current place with "expected WHAT, found ...".
-_Noreturn void scanner_expected(Scanner *scanner, const char *what);
+[[noreturn]] void scanner_expected(Scanner *scanner, const char *what);
 
 char scanner_skip_space(Scanner *scanner);
 

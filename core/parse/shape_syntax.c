@@ -103,12 +103,12 @@ static const Shape *read_element(ShapeReader *reader, int depth) {
   if (shape)
     return shape;
   shape = read_shape(reader, depth);
-  return shape ? shape_remember(reader->parser, span_between(start, reader->rest.data), shape) : NULL;
+  return shape ? shape_remember(reader->parser, span_between(start, reader->rest.data), shape) : nullptr;
 }
 
 // elements: shape % ',' ')'
 static bool read_elements(ShapeReader *reader, Shape *shape, int depth) {
-  const Shape **elements = NULL;
+  const Shape **elements = nullptr;
   for (uint32_t count = 0; !value_take(&reader->rest, ")"); shape->element_count = ++count) {
     if (count && !value_take(&reader->rest, ","))
       return refuse(reader, "',' or ')' in a tuple shape");
@@ -145,7 +145,7 @@ static bool read_parts(ShapeReader *reader, Shape *shape, int depth) {
 static const Shape *read_shape(ShapeReader *reader, int depth) {
   Shape *shape = ARENA_NEW(reader->arena, Shape, 1);
   if (!read_parts(reader, shape, depth))
-    return NULL;
+    return nullptr;
   reader->text->count = 0;
   shape_print(reader->text, shape, true);
   shape->text = arena_copy_span(reader->arena, text_span(reader->text));
@@ -154,7 +154,7 @@ static const Shape *read_shape(ShapeReader *reader, int depth) {
 }
 
 const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser *parser) {
-  Text text = {0};
+  Text text = {};
   ShapeReader reader = {
       .arena = arena, .rest = *rest, .text = parser ? &parser->text : &text, .parser = parser};
   const Shape *shape = read_shape(&reader, 0);
@@ -166,8 +166,8 @@ const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser 
 
 const Shape *parse_shape_text(Arena *arena, Span *rest) {
   Span cursor = *rest;
-  const char *expected = NULL;
-  const Shape *shape = shape_read(arena, &cursor, &expected, NULL);
+  const char *expected = nullptr;
+  const Shape *shape = shape_read(arena, &cursor, &expected, nullptr);
   if (shape)
     *rest = cursor;
   return shape;

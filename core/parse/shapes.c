@@ -32,14 +32,14 @@ const Shape *shape_remember(Parser *parser, Span spelling, const Shape *shape) {
 
 const Shape *shape_recall_element(Parser *parser, Span *rest) {
   // Hand-written tuples may have no spaces, and looking for one from each element would be quadratic.
-  enum { LONGEST_GUESS = 3 * SIMD_STRIDE };
+  constexpr int LONGEST_GUESS = 3 * SIMD_STRIDE;
   const char *at = rest->data;
   uint32_t blank = 0;
   while (!(blank = simd_stride_bits(at, blanks)) && at - rest->data < LONGEST_GUESS)
     at += SIMD_STRIDE;
   Span guess = span_between(rest->data, at + (blank ? __builtin_ctz(blank) : 0));
   if (guess.size < 2 || guess.size > rest->size || *guess.data == '(' || span_end(guess)[-1] != ',')
-    return NULL;
+    return nullptr;
   guess.size--;
   const Shape *shape = memo_table_find(&parser->shapes, hash_text(guess), guess);
   if (shape)
@@ -49,7 +49,7 @@ const Shape *shape_recall_element(Parser *parser, Span *rest) {
 
 static const Shape *read_new_spelling(Parser *parser) {
   Scanner *scanner = &parser->scanner;
-  const char *start = scanner->here.at, *expected = NULL;
+  const char *start = scanner->here.at, *expected = nullptr;
   Span rest = span_between(start, scanner->end);
   arena_reset(&parser->scratch);
   const Shape *shape = shape_read(&parser->scratch, &rest, &expected, parser);
@@ -85,18 +85,18 @@ const Shape *parse_optional_shape(Parser *parser) {
   if (__builtin_expect(shape && (tuple || ends_shape(scanner->here.at)), 1))
     return shape;
   scanner->here = start;
-  return starts_shape(start.at) ? read_new_spelling(parser) : NULL;
+  return starts_shape(start.at) ? read_new_spelling(parser) : nullptr;
 }
 
 const Shape *shape_spelt(Parser *parser, Span spelling) {
   const Shape *shape = memo_table_find(&parser->shapes, hash_text(spelling), spelling);
   if (shape || !starts_shape(spelling.data))
     return shape;
-  const char *expected = NULL;
+  const char *expected = nullptr;
   Span rest = spelling;
   arena_reset(&parser->scratch);
   shape = shape_read(&parser->scratch, &rest, &expected, parser);
-  return shape && rest.size == 0 ? shape_remember(parser, spelling, shape) : NULL;
+  return shape && rest.size == 0 ? shape_remember(parser, spelling, shape) : nullptr;
 }
 
 const Shape *parse_shape(Parser *parser) {

@@ -1,6 +1,9 @@
 #include "parse/tables.h"
 
-enum { FIRST_NAME_SLOTS = 64, MANY_NAME_SLOTS = 1 << 18, FIRST_MEMO_SLOTS = 128, MANY_MEMO_SLOTS = 1 << 13 };
+constexpr int FIRST_NAME_SLOTS = 64;
+constexpr int MANY_NAME_SLOTS = 1 << 18;
+constexpr int FIRST_MEMO_SLOTS = 128;
+constexpr int MANY_MEMO_SLOTS = 1 << 13;
 
 uint64_t hash_long_text(Span text) {
   return XXH3_64bits(text.data, text.size);
@@ -42,7 +45,7 @@ uint32_t *name_table_vacancy(const NameTable *table, uint64_t hash) {
   }
 }
 
-__attribute__((flatten)) void name_table_grow(NameTable *table) {
+[[gnu::flatten]] void name_table_grow(NameTable *table) {
   size_t size = table->mask + 1;
   reset_names(table, size * (size < MANY_NAME_SLOTS ? 4 : 2));
   const NameTable grown = *table;

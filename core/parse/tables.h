@@ -5,7 +5,7 @@
 #include "base/simd.h"
 #include "base/vector.h"
 
-enum { SHORT_TEXT = SIMD_STRIDE };
+constexpr int SHORT_TEXT = SIMD_STRIDE;
 
 uint64_t hash_long_text(Span text);
 
@@ -40,7 +40,7 @@ typedef struct {
   IndexVector storage;     // the slots, which start at a multiple of a bucket's size
 } NameTable;
 
-enum { BUCKET_SLOTS = SIMD_STRIDE / sizeof(uint32_t) };
+constexpr int BUCKET_SLOTS = SIMD_STRIDE / sizeof(uint32_t);
 
 void name_table_clear(NameTable *table);
 void name_table_grow(NameTable *table);
@@ -88,7 +88,7 @@ HOT_INLINE void name_table_reserve(NameTable *table) {
 // Gives the name the next number, for which there must be room. False when it has one.
 HOT_INLINE bool name_table_add(NameTable *table, uint64_t hash) {
   uint32_t *bucket = name_bucket(table, hash), tag = name_tag(table, hash);
-  uint32_t vacant = slots_with_tag(table, bucket, 0), *slot = NULL;
+  uint32_t vacant = slots_with_tag(table, bucket, 0), *slot = nullptr;
   if (LIKELY(vacant && !slots_with_tag(table, bucket, tag)))
     slot = bucket + __builtin_ctz(vacant);
   else if (name_table_search(table, hash) == NO_INDEX)
@@ -104,7 +104,7 @@ HOT_INLINE bool name_table_add(NameTable *table, uint64_t hash) {
 // From text that has been read before to what it was found to mean.
 typedef struct {
   uint64_t mark;    // some of the text's hash, and its size
-  const char *text; // NULL in a vacant slot
+  const char *text; // null in a vacant slot
   void *meaning;
 } MemoSlot;
 
@@ -128,10 +128,10 @@ HOT_INLINE void *memo_table_find(const MemoTable *table, uint64_t hash, Span tex
     const MemoSlot *slot = &table->slots[position & table->mask];
     if (LIKELY(slot->mark == memo_mark(hash, text) && simd_equal_prefix(slot->text, text.data, text.size))) {
       if (!slot->meaning) // which saves the caller a test
-        __builtin_unreachable();
+        unreachable();
       return slot->meaning;
     }
     if (!slot->text)
-      return NULL;
+      return nullptr;
   }
 }

@@ -5,7 +5,7 @@
 #include "parse/parser.h"
 
 // When streaming, everything is forgotten between computations once it fills this much.
-enum { STREAM_POOL_SIZE = 8 << 20 };
+constexpr int STREAM_POOL_SIZE = 8 << 20;
 
 static void forget(Parser *parser) {
   arena_reset(&parser->own_pool);
@@ -31,7 +31,7 @@ void vocabulary_start_module(Parser *parser) {
   parser->call_pool = streams ? &parser->own_call_pool : parser->pool;
   if (!parser->served || parser->served != parser->options.vocabulary)
     forget(parser);
-  parser->served = NULL;
+  parser->served = nullptr;
 }
 
 void vocabulary_end_computation(Parser *parser) {

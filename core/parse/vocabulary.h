@@ -14,7 +14,7 @@ typedef enum {
   VALUE_DEVICE_GROUPS,
 } ValueForm;
 
-enum { KEY_BITS = 64 };
+constexpr int KEY_BITS = 64;
 
 typedef struct {
   Attribute call;   // in a pattern, stands for any with this key that names computations
@@ -38,7 +38,7 @@ typedef struct {
   uint16_t wrapped; // of async shorthand such as `fusion-start`; else NOT_WRAPPED
 } SpelledOpcode;
 
-enum { NOT_WRAPPED = UINT16_MAX };
+constexpr int NOT_WRAPPED = UINT16_MAX;
 
 static inline bool is_generic_async(uint16_t opcode_id) {
   return opcode_id == OP_ASYNC_START || opcode_id == OP_ASYNC_UPDATE || opcode_id == OP_ASYNC_DONE;

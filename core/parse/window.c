@@ -93,7 +93,7 @@ void scanner_open(Scanner *scanner, Source source, bool whole_lines) {
 
 void scanner_close(Scanner *scanner) {
   input_free(scanner->input);
-  scanner->input = NULL;
+  scanner->input = nullptr;
 }
 
 void scanner_meet_nul(Scanner *scanner, const char *at) {

@@ -14,7 +14,7 @@ static const char *find_piece(Span piece, Span text) {
   for (size_t start = 0; start + piece.size <= text.size; start++)
     if (piece_is_at(piece, text.data + start))
       return text.data + start;
-  return NULL;
+  return nullptr;
 }
 
 // The first piece starts the text and the last one ends it. Each of the others is best placed as early as it

@@ -15,7 +15,7 @@ void index_close(Index *index) {
   sizes_free(&index->sizes);
   arena_free(&index->arena);
   arena_free(&index->scratch);
-  index->module = NULL;
+  index->module = nullptr;
 }
 
 bool index_has_any_opcode(Index *index, const bool *chosen) {
@@ -108,7 +108,7 @@ const Attribute *path_attribute(AttributeList attributes, Span path) {
   for (uint32_t i = 0; i < attributes.count; i++)
     if (starts_path(attributes.items[i]->key, path))
       return attributes.items[i];
-  return NULL;
+  return nullptr;
 }
 
 static const Field *take_item(const Field *list, Span *path) {
@@ -118,7 +118,7 @@ static const Field *take_item(const Field *list, Span *path) {
   *path = path_after(*path, key.size);
   return value_integer(key, &position) && position >= 0 && position < list->child_count
              ? &list->children[position]
-             : NULL;
+             : nullptr;
 }
 
 // Keys are sorted, so the longest one that fits is met first from the end.
@@ -129,7 +129,7 @@ static const Field *take_member(const Field *group, Span *path) {
       return &group->children[i];
     }
   }
-  return NULL;
+  return nullptr;
 }
 
 const Field *index_field(Index *index, const Attribute *attribute, Span path) {

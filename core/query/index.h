@@ -42,9 +42,9 @@ const SourcePlace *index_place(Index *index, Site site);
 // `file:line`, or nothing, in the scratch arena.
 Span index_source(Index *index, Site site);
 
-// The attribute in which a dotted path starts; NULL when there is none.
+// The attribute in which a dotted path starts; null when there is none.
 const Attribute *path_attribute(AttributeList attributes, Span path);
-// The field at that path, in the scratch arena; NULL when there is none. Keys may have dots of their own, and
+// The field at that path, in the scratch arena; null when there is none. Keys may have dots of their own, and
 // the items of a list count from 0.
 const Field *index_field(Index *index, const Attribute *attribute, Span path);
 

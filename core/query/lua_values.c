@@ -2,7 +2,7 @@
 
 #include "query/trail.h"
 
-enum { PRINTED_VALUE_LIMIT = 200 };
+constexpr int PRINTED_VALUE_LIMIT = 200;
 
 void set_amount(lua_State *lua, const char *key, double amount) {
   if (amount < 0x1p53)
@@ -34,7 +34,7 @@ void push_shape(lua_State *lua, Index *index, const Shape *shape, int made) {
     return;
   lua_pop(lua, 1);
   Size size = size_of(&index->sizes, shape);
-  Text text = {0};
+  Text text = {};
   lua_createtable(lua, 0, 8);
   lua_pushvalue(lua, -1);
   lua_rawsetp(lua, made, shape);
@@ -146,7 +146,7 @@ void push_parameters(lua_State *lua, Index *index, const Computation *computatio
 }
 
 static void push_line(lua_State *lua, const Index *index, Site site) {
-  Text text = {0};
+  Text text = {};
   instruction_print(&text, index->module, site.computation, site.instruction, PRINTED_VALUE_LIMIT);
   script_push_text(lua, &text);
 }

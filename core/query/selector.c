@@ -3,7 +3,7 @@
 #include "query/glob.h"
 #include "query/trail.h"
 
-enum { FEW_OPERANDS = 16 };
+constexpr int FEW_OPERANDS = 16;
 
 void search_free(Search *search) {
   digest_map_free(&search->answers);
@@ -149,7 +149,7 @@ static bool names_match(Search *search, const Selector *selector, Site site) {
 static bool value_matches(const Globs *values, const Field *field) {
   if (!field || (field->kind != FIELD_GROUP && field->kind != FIELD_LIST))
     return field && any_glob(values, field->text);
-  Text printed = {0};
+  Text printed = {};
   field_print(&printed, field);
   bool matches = any_glob(values, text_span(&printed));
   VECTOR_FREE(printed);

@@ -24,7 +24,7 @@ typedef struct {
 } Selectors;
 
 typedef struct Selector {
-  const bool *opcodes;    // by opcode_id; NULL for any
+  const bool *opcodes;    // by opcode_id; null for any
   bool hopeless;          // the module has none of those opcodes
   bool only_matmul_calls; // of custom calls, those that stand for a product
   Demand in_loop, in_fusion, in_entry, async;
@@ -41,7 +41,7 @@ typedef struct Selector {
 // Reads the table on top of the stack, which lua/query/selector.lua has checked, into the arena.
 Selector selector_read(lua_State *lua, Index *index, Arena *arena);
 
-enum { RECENT_ANSWERS = 512 };
+constexpr int RECENT_ANSWERS = 512;
 
 // A test and its subject are each known by their address.
 typedef struct {

@@ -100,7 +100,7 @@ static Selectors read_selectors(lua_State *lua, const char *key, Index *index, A
 }
 
 Selector selector_read(lua_State *lua, Index *index, Arena *arena) {
-  Selector selector = {0};
+  Selector selector = {};
   read_opcodes(lua, index, arena, &selector);
   selector.in_loop = read_demand(lua, "in_loop");
   selector.in_fusion = read_demand(lua, "in_fusion");

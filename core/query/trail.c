@@ -15,8 +15,8 @@ static Site argument_of(const Index *index, const Trail *trail, Caller caller) {
   case OP_CALL:
   case OP_FUSION: return site_operand(caller.site, site_integer(trail->site, "parameter_number"));
   case OP_CONDITIONAL: return site_operand(caller.site, (int64_t)caller.branch + 1);
-  case OP_WHILE: return loop_keeps_part(index, trail, caller.site) ? site_operand(caller.site, 0) : (Site){0};
-  default: return (Site){0};
+  case OP_WHILE: return loop_keeps_part(index, trail, caller.site) ? site_operand(caller.site, 0) : (Site){};
+  default: return (Site){};
   }
 }
 

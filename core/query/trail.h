@@ -8,7 +8,8 @@
 #include "query/index.h"
 
 // The steps are far more than a model needs. They bound a query's time on any text.
-enum { TRAIL_DEPTH = 32, TRAIL_STEPS = 4096 };
+constexpr int TRAIL_DEPTH = 32;
+constexpr int TRAIL_STEPS = 4096;
 
 // Start it with `site` alone.
 typedef struct {

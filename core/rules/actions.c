@@ -80,7 +80,7 @@ static void attach_ids(const Pass *pass, Field *field, const ScriptResult *resul
   Field *items = ARENA_NEW(pass->arena, Field, (size_t)result->items.count + 1);
   items[0] = (Field){.text = field->text, .syntax = field->syntax};
   for (uint32_t i = 0; i < result->items.count; i++) {
-    items[i + 1] = verbatim_field((Span){0}, result->items.items[i]);
+    items[i + 1] = verbatim_field((Span){}, result->items.items[i]);
     renumber(pass, &items[i + 1], result->pool, false);
   }
   field->kind = FIELD_LIST;

@@ -146,7 +146,7 @@ Field rule_run_instruction_fields(RuleRun *run, Arena *arena, const Computation 
   if (!instruction->implied)
     add(&fields, verbatim_field(SPAN("name"), span_of(instruction_name(computation, instruction))));
   add(&fields, verbatim_field(SPAN("shape"), instruction->shape->text));
-  return finish(&fields, attributes, NULL);
+  return finish(&fields, attributes, nullptr);
 }
 
 bool rule_run_ignores_computation(const RuleRun *run, const Computation *computation) {
@@ -156,16 +156,17 @@ bool rule_run_ignores_computation(const RuleRun *run, const Computation *computa
 Field rule_run_computation_fields(RuleRun *run, Arena *arena, const Computation *computation) {
   if (rule_run_ignores_computation(run, computation))
     return (Field){.kind = FIELD_GROUP};
-  Fields fields = fields_for(run, arena, (Subject){run->module, computation, NULL},
+  Fields fields = fields_for(run, arena, (Subject){run->module, computation, nullptr},
                              (size_t)computation->attributes.count + 1);
   if (!computation->implied)
     add(&fields, verbatim_field(SPAN("name"), computation->name));
-  return finish(&fields, computation->attributes, NULL);
+  return finish(&fields, computation->attributes, nullptr);
 }
 
 Field rule_run_header_fields(RuleRun *run, Arena *arena, const Attribute *left_out) {
   const Module *module = run->module;
-  Fields fields = fields_for(run, arena, (Subject){module, NULL, NULL}, (size_t)module->attributes.count + 1);
+  Fields fields =
+      fields_for(run, arena, (Subject){module, nullptr, nullptr}, (size_t)module->attributes.count + 1);
   add(&fields, verbatim_field(SPAN("name"), module->name));
   return finish(&fields, module->attributes, left_out);
 }

@@ -11,7 +11,7 @@ typedef struct RuleRun RuleRun;
 // can share it in turn.
 typedef struct RuleMemory RuleMemory;
 
-RuleMemory *rule_memory_new(void);
+RuleMemory *rule_memory_new();
 // Attribute ids are about to be used again.
 void rule_memory_forget(RuleMemory *memory);
 void rule_memory_free(RuleMemory *memory);

@@ -8,7 +8,9 @@
 #include "rules/heap.h"
 
 // The watchdog counts the process's CPU time, so a busy machine stops no rule.
-enum { TICKS_PER_SECOND = 4, GRACE_TICKS = 2, SEARCHED_LEVELS = 200 };
+constexpr int TICKS_PER_SECOND = 4;
+constexpr int GRACE_TICKS = 2;
+constexpr int SEARCHED_LEVELS = 200;
 
 // The call in progress, as the signal handler sees it.
 static lua_State *volatile running;
@@ -29,8 +31,7 @@ static bool find_own_frame(lua_State *lua, const char *origin, lua_Debug *frame)
 }
 
 // It stays set, so that a script which catches the error meets it again at its next instruction.
-static void stop_script(lua_State *lua, lua_Debug *event) {
-  (void)event;
+static void stop_script(lua_State *lua, lua_Debug *) {
   lua_Debug frame;
   if (find_own_frame(lua, running_origin, &frame))
     lua_pushfstring(lua, "%s:%d: stopped after %d seconds", frame.source + 1, frame.currentline,
@@ -45,8 +46,7 @@ static void write_error(const char *text) {
     _exit(2);
 }
 
-static void on_tick(int signal_number) {
-  (void)signal_number;
+static void on_tick(int) {
   lua_State *lua = running;
   if (!lua || ++ticks <= BUDGET_SECONDS * TICKS_PER_SECOND)
     return;
@@ -61,15 +61,15 @@ static void on_tick(int signal_number) {
   }
 }
 
-static void start_watchdog(void) {
+static void start_watchdog() {
   static bool started;
   if (started)
     return;
   started = true;
   struct sigaction action = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
-  sigaction(SIGPROF, &action, NULL);
-  struct timeval tick = {.tv_usec = 1000000 / TICKS_PER_SECOND};
-  setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
+  sigaction(SIGPROF, &action, nullptr);
+  struct timeval tick = {.tv_usec = 1'000'000 / TICKS_PER_SECOND};
+  setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, nullptr);
 }
 
 static bool names_a_line(const char *message) {
@@ -107,9 +107,9 @@ bool budget_call(lua_State *lua, int argument_count, int result_count, const cha
   }
   int status = lua_pcall(lua, argument_count, result_count, 0);
   if (outermost) {
-    running = NULL;
+    running = nullptr;
     heap_allow(SIZE_MAX);
-    lua_sethook(lua, NULL, 0, 0);
+    lua_sethook(lua, nullptr, 0, 0);
   }
   if (status == LUA_OK)
     return true;

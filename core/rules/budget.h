@@ -2,11 +2,11 @@
 #pragma once
 
 #include <lua.h>
-#include <stdbool.h>
 
 #include "base/text.h"
 
-enum { BUDGET_SECONDS = 5, BUDGET_MEGABYTES = 512 };
+constexpr int BUDGET_SECONDS = 5;
+constexpr int BUDGET_MEGABYTES = 512;
 
 // Like lua_pcall, within the budget. On failure it leaves nothing on the stack and adds `file:line: cause` to
 // `message`, then `subject`. `origin` is the place to blame when the error names none.

@@ -52,7 +52,8 @@ static bool holds(RuleRun *run, const Condition *condition, Subject subject, Are
   if (instruction && condition->kind == ON_NAME)
     return is_one_of(span_of(instruction_name(subject.computation, instruction)), condition->values);
   if (condition->kind == ON_MODULE || condition->kind == ON_COMPUTATION) {
-    subject = (Subject){subject.module, condition->kind == ON_MODULE ? NULL : subject.computation, NULL};
+    subject =
+        (Subject){subject.module, condition->kind == ON_MODULE ? nullptr : subject.computation, nullptr};
     key = condition->path.items[depth++];
     if (span_is(key, "name"))
       return is_one_of(subject.computation ? subject.computation->name : subject.module->name,

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "rules/run.h"
 
-enum { MAX_CONDITIONAL = 64 }; // the bits of AttributeMemo.active
+constexpr int MAX_CONDITIONAL = 64; // the bits of AttributeMemo.active
 
 static void add_conditional(RuleRun *run, const PathNode *node, Span key) {
   for (size_t i = 0; i < node->bindings.count; i++)
@@ -129,7 +129,7 @@ static Digest attribute_digest(Work *work, const Attribute *attribute) {
   KeyPlan *plan = plan_for(run, attribute);
   if (plan->always_dropped) {
     run->memory->memos.items[attribute->id].constant = true;
-    return (Digest){0};
+    return (Digest){};
   }
   uint64_t active = 0;
   const Instruction *instruction = work->subject.instruction;
@@ -145,7 +145,7 @@ static Digest attribute_digest(Work *work, const Attribute *attribute) {
   bool has_no_effects = memo->ready && !memo->id_count && !memo->unseen_count;
   memo->constant = has_no_effects && !plan->conditional_count;
   memo->opcode_id = has_no_effects && chance != POSSIBLE ? instruction->opcode_id + 1 : 0;
-  memo->shape = chance == BY_SHAPE ? instruction->shape : NULL;
+  memo->shape = chance == BY_SHAPE ? instruction->shape : nullptr;
   return use(work, attribute->key, memo);
 }
 
@@ -186,7 +186,7 @@ static Digest scripted_digest(Work *work) {
   RuleRun *run = work->run;
   Field fields =
       rule_run_instruction_fields(run, &run->scratch, work->subject.computation, work->subject.instruction);
-  Digest digest = {0};
+  Digest digest = {};
   for (uint32_t i = 0; i < fields.child_count; i++) {
     const Field *field = &fields.children[i];
     bool plain_shape = field->syntax == SYNTAX_VERBATIM && span_is(field->key, "shape") &&
@@ -236,8 +236,8 @@ static inline bool sum_known(const Digest *plain_opcodes, const AttributeMemo *m
   return true;
 }
 
-__attribute__((noinline)) static Digest digest_instruction(RuleRun *run, const Computation *computation,
-                                                           uint32_t index, IdUseVector *uses) {
+[[gnu::noinline]] static Digest digest_instruction(RuleRun *run, const Computation *computation,
+                                                   uint32_t index, IdUseVector *uses) {
   Work work;
   work.run = run;
   work.subject = (Subject){run->module, computation, &computation->instructions[index]};
@@ -262,7 +262,7 @@ static bool digest_instructions(RuleRun *run, const Computation *computation, Di
     if (sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &own[i]))
       continue;
     own[i] = digest_instruction(run, computation, i, uses);
-    plain = plain && sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &(Digest){0});
+    plain = plain && sum_known(plain_opcodes, memos, &copy, &copy.instructions[i], &(Digest){});
   }
   return plain;
 }
@@ -297,7 +297,7 @@ bool rule_run_digest(RuleRun *run, const Computation *computation, Digest *own, 
   return plain;
 }
 
-RuleMemory *rule_memory_new(void) {
+RuleMemory *rule_memory_new() {
   return memory_zeroed(1, sizeof(RuleMemory));
 }
 

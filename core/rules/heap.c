@@ -1,7 +1,5 @@
 #include "rules/heap.h"
 
-#include <stdalign.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -10,7 +8,7 @@ static size_t bytes_in_use, byte_limit = SIZE_MAX;
 
 // The first blocks are cut from one, and never freed: malloc and free would be a third of a small diff.
 // It holds what most verdicts need and no more, since the kernel clears the unused part of a huge page too.
-enum { START_UP_BYTES = 512 << 10 };
+constexpr int START_UP_BYTES = 512 << 10;
 static char *start_up_block;
 static size_t start_up_used;
 
@@ -32,11 +30,10 @@ static void *resize(void *block, size_t held, size_t size) {
   if (!is_from_start_up(block))
     return realloc(block, size);
   void *moved = new_block(size);
-  return moved ? memcpy(moved, block, held < size ? held : size) : NULL;
+  return moved ? memcpy(moved, block, held < size ? held : size) : nullptr;
 }
 
-void *heap_allocate(void *unused, void *block, size_t old_size, size_t new_size) {
-  (void)unused;
+void *heap_allocate(void *, void *block, size_t old_size, size_t new_size) {
   size_t held = block ? old_size : 0;
   if (!start_up_block)
     start_up_block = memory_allocate(START_UP_BYTES, 1);
@@ -44,10 +41,10 @@ void *heap_allocate(void *unused, void *block, size_t old_size, size_t new_size)
     if (!is_from_start_up(block))
       free(block);
     bytes_in_use -= held;
-    return NULL;
+    return nullptr;
   }
   if (new_size > held && bytes_in_use + (new_size - held) > byte_limit)
-    return NULL;
+    return nullptr;
   void *resized = resize(block, held, new_size);
   if (resized)
     bytes_in_use += new_size - held;

@@ -3,8 +3,8 @@
 #include <lauxlib.h>
 
 static Span copy_string(RuleSet *rules, lua_State *lua, int index) {
-  Span text = {0};
-  text.data = lua_type(lua, index) == LUA_TSTRING ? lua_tolstring(lua, index, &text.size) : NULL;
+  Span text = {};
+  text.data = lua_type(lua, index) == LUA_TSTRING ? lua_tolstring(lua, index, &text.size) : nullptr;
   return text.data ? arena_copy_span(&rules->arena, text) : text;
 }
 
@@ -86,7 +86,7 @@ static uint64_t size_bit(Span key) {
 }
 
 static PathNode *child_named(const PathNode *parent, Span key) {
-  PathNode *child = parent->key_sizes & size_bit(key) ? parent->first_child : NULL;
+  PathNode *child = parent->key_sizes & size_bit(key) ? parent->first_child : nullptr;
   while (child && !span_equal(child->key, key))
     child = child->next_sibling;
   return child;
@@ -120,7 +120,7 @@ static PathNode *node_for(RuleSet *rules, Spans path) {
 }
 
 void rule_set_build(RuleSet *rules, lua_State *lua, int list) {
-  pthread_mutex_init(&rules->lock, NULL);
+  pthread_mutex_init(&rules->lock, nullptr);
   for (uint32_t i = 0; i < lua_rawlen(lua, list); i++) {
     lua_rawgeti(lua, list, i + 1);
     Binding binding = read_binding(rules, lua);
@@ -164,9 +164,9 @@ static void reach(PathNodes *nodes, const PathNode *node, Arena *arena) {
 }
 
 PathNodes path_nodes_step(PathNodes nodes, Span key, Arena *arena) {
-  PathNodes next = {0};
+  PathNodes next = {};
   for (uint32_t i = 0; i < nodes.count; i++) {
-    const PathNode *node = nodes.items[i], *named = key.data ? child_named(node, key) : NULL;
+    const PathNode *node = nodes.items[i], *named = key.data ? child_named(node, key) : nullptr;
     if (node->any_run)
       reach(&next, node, arena);
     if (node->any_key_child)
@@ -178,7 +178,7 @@ PathNodes path_nodes_step(PathNodes nodes, Span key, Arena *arena) {
 }
 
 PathNodes rule_set_nodes(const RuleSet *rules, Scope scope, Span key, Arena *arena) {
-  PathNodes roots = {0};
+  PathNodes roots = {};
   reach(&roots, &rules->roots[scope], arena);
   return path_nodes_step(roots, key, arena);
 }

@@ -70,7 +70,7 @@ typedef struct RuleSet {
 void rule_set_build(RuleSet *rules, lua_State *lua, int list);
 void rule_set_free(RuleSet *rules, lua_State *lua);
 
-// The nodes for a child of the field that reached `nodes`. A list's item has a key whose data is NULL.
+// The nodes for a child of the field that reached `nodes`. A list's item has a key whose data is null.
 PathNodes path_nodes_step(PathNodes nodes, Span key, Arena *arena);
 PathNodes rule_set_nodes(const RuleSet *rules, Scope scope, Span key, Arena *arena);
 

@@ -14,7 +14,7 @@ typedef struct {
   // It has no effects, so the digest is all there is to it:
   bool constant;      // anywhere
   uint16_t opcode_id; // or with the opcode that is one less than this,
-  const Shape *shape; // and with this shape unless it is NULL
+  const Shape *shape; // and with this shape unless it is null
 } AttributeMemo;
 
 // Whether any binding with conditions can apply to an opcode.

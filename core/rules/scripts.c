@@ -6,7 +6,7 @@
 #include "rules/budget.h"
 
 // Past this, answers are forgotten, so that streaming stays in bounded memory.
-enum { ANSWER_MEMORY = 32 << 20 };
+constexpr int ANSWER_MEMORY = 32 << 20;
 
 const char script_absent;
 
@@ -20,7 +20,7 @@ typedef struct {
 } Question;
 
 static Span keep_string(lua_State *lua, Question *question, int index) {
-  Span text = {0};
+  Span text = {};
   text.data = lua_tolstring(lua, index, &text.size);
   return arena_copy_span(&question->rules->answer_arena, text);
 }
@@ -116,7 +116,7 @@ static void ask_instruction(lua_State *lua, Question *question) {
   Span *items = ARENA_NEW(&question->rules->answer_arena, Span, count), *item = items;
   for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
     *item++ = keep_string(lua, question, -2);
-    *item++ = is_absent(lua, -1) ? (Span){0} : keep_string(lua, question, -1);
+    *item++ = is_absent(lua, -1) ? (Span){} : keep_string(lua, question, -1);
   }
   question->answer->items = (Spans){items, count};
 }
@@ -151,14 +151,14 @@ static const ScriptResult *get_answer(Question *question, Digest digest, Text *m
     rules->answers.count = 0;
   }
   question->answer = ARENA_NEW(&rules->answer_arena, ScriptResult, 1);
-  Text subject = {0};
+  Text subject = {};
   describe_subject(&subject, question->subject);
   lua_pushcfunction(rules->lua, ask);
   lua_pushlightuserdata(rules->lua, question);
   bool answered = budget_call(rules->lua, 1, 0, question->binding->origin, text_span(&subject).data, message);
   VECTOR_FREE(subject);
   if (!answered)
-    return NULL;
+    return nullptr;
   *digest_map_slot(&rules->answered, digest) = (uint32_t)rules->answers.count;
   VECTOR_PUSH(rules->answers, question->answer);
   return question->answer;
@@ -180,10 +180,10 @@ static ScriptResult copy_answer(const ScriptResult *answer, Arena *arena) {
 }
 
 static ScriptResult answer(Question question, Digest digest, Arena *arena) {
-  Text message = {0};
+  Text message = {};
   pthread_mutex_lock(&question.rules->lock);
   const ScriptResult *shared = get_answer(&question, digest, &message);
-  ScriptResult result = shared ? copy_answer(shared, arena) : (ScriptResult){0};
+  ScriptResult result = shared ? copy_answer(shared, arena) : (ScriptResult){};
   pthread_mutex_unlock(&question.rules->lock);
   if (shared)
     return result;

@@ -17,7 +17,7 @@ struct ScriptResult {
   ResultKind kind;
   Span text, note;
   Span pool; // of the ids, which are the items
-  // From an instruction function: each key, then its new value, whose data is NULL to remove it.
+  // From an instruction function: each key, then its new value, whose data is null to remove it.
   Spans items;
 };
 

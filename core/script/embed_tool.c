@@ -1,7 +1,9 @@
-// Build tool: `embed_tool OUTPUT.c PATH...` writes the tables of embedded.h. A path in core/native/ becomes a
-// native module. Lua is compiled here, because compiling it at start-up would take longer than a small diff.
+// Build tool: `embed_tool TABLES.c BYTES PATH...` writes the tables of embedded.h, and beside them the bytes
+// that they embed. A path in core/native/ becomes a native module. Lua is compiled here, because compiling it
+// at start-up would take longer than a small diff.
 #include <inttypes.h>
 #include <lauxlib.h>
+#include <libgen.h>
 #include <lualib.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,12 +13,16 @@
 
 static const char native_folder[] = "core/native/";
 
-static void write_bytes(FILE *out, const void *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++)
-    fprintf(out, "%d,%s", ((const unsigned char *)bytes)[i], i % 32 == 31 ? "\n" : "");
-}
-
 int luaopen_native_yaml(lua_State *lua);
+
+static FILE *open_file(const char *path, const char *mode) {
+  FILE *file = fopen(path, mode);
+  if (!file) {
+    perror(path);
+    exit(1);
+  }
+  return file;
+}
 
 static void write_lua(FILE *out, const char *path, char **paths, int count) {
   lua_State *lua = luaL_newstate();
@@ -38,53 +44,43 @@ static void write_lua(FILE *out, const char *path, char **paths, int count) {
     fprintf(stderr, "%s\n", result);
     exit(1);
   }
-  write_bytes(out, result, size);
+  fwrite(result, 1, size, out);
   lua_close(lua);
 }
 
 // Gives the file's digest, and writes its bytes if there is an `out`.
 static XXH128_hash_t read_file(const char *path, FILE *out) {
-  FILE *file = fopen(path, "rb");
-  if (!file) {
-    perror(path);
-    exit(1);
-  }
+  FILE *file = open_file(path, "rb");
   XXH3_state_t hash;
   XXH3_128bits_reset(&hash);
   char buffer[4096];
   for (size_t size; (size = fread(buffer, 1, sizeof buffer, file)) > 0;) {
     XXH3_128bits_update(&hash, buffer, size);
     if (out)
-      write_bytes(out, buffer, size);
+      fwrite(buffer, 1, size, out);
   }
   fclose(file);
   return XXH3_128bits_digest(&hash);
 }
 
-static int is_native(const char *path) {
+static bool is_native(const char *path) {
   return strncmp(path, native_folder, strlen(native_folder)) == 0;
 }
 
-static void write_files(FILE *out, char **paths, int count) {
-  for (int i = 0; i < count; i++) {
-    const char *extension = strrchr(paths[i], '.');
-    if (is_native(paths[i]))
-      continue;
-    fprintf(out, "static const unsigned char file_%d[] = {\n", i);
-    // What is under contrib/ is written out for users, so it stays text.
-    if (extension && strcmp(extension, ".lua") == 0 && strncmp(paths[i], "contrib/", 8) != 0)
-      write_lua(out, paths[i], paths, count);
-    else
-      read_file(paths[i], out);
-    fputs("0};\n", out);
-  }
+static void write_files(FILE *out, FILE *bytes, char **paths, int count) {
   fputs("const EmbeddedFile embedded_files[] = {\n", out);
   for (int i = 0; i < count; i++) {
     if (is_native(paths[i]))
       continue;
-    XXH128_hash_t source = read_file(paths[i], NULL);
-    fprintf(out, "{\"%s\", file_%d, sizeof file_%d - 1, {%" PRIu64 "U, %" PRIu64 "U}},\n", paths[i], i, i,
-            source.low64, source.high64);
+    // What is under contrib/ is written out for users, so it stays text.
+    const char *extension = strrchr(paths[i], '.');
+    bool compiled = extension && strcmp(extension, ".lua") == 0 && strncmp(paths[i], "contrib/", 8) != 0;
+    long start = ftell(bytes);
+    XXH128_hash_t source = read_file(paths[i], compiled ? nullptr : bytes);
+    if (compiled)
+      write_lua(bytes, paths[i], paths, count);
+    fprintf(out, "{\"%s\", bytes + %ld, %ld, {%" PRIu64 "U, %" PRIu64 "U}},\n", paths[i], start,
+            ftell(bytes) - start, source.low64, source.high64);
   }
   fputs("};\nconst size_t embedded_file_count = sizeof embedded_files / sizeof *embedded_files;\n", out);
 }
@@ -103,17 +99,18 @@ static void write_natives(FILE *out, char **paths, int count) {
         fprintf(out, "int luaopen_native_%.*s(lua_State *lua);\n", size, name);
     }
   }
-  fputs("{\"lpeg\", luaopen_lpeg},\n{NULL, NULL}};\n", out);
+  fputs("{\"lpeg\", luaopen_lpeg},\n{}};\n", out);
 }
 
 int main(int argc, char **argv) {
-  FILE *out = argc > 1 ? fopen(argv[1], "w") : NULL;
-  if (!out) {
-    perror("embed_tool OUTPUT.c PATH...");
+  if (argc < 3) {
+    fputs("usage: embed_tool TABLES.c BYTES PATH...\n", stderr);
     return 1;
   }
-  fputs("#include \"script/embedded.h\"\n", out);
-  write_files(out, argv + 2, argc - 2);
-  write_natives(out, argv + 2, argc - 2);
-  return fclose(out) != 0;
+  FILE *out = open_file(argv[1], "w"), *bytes = open_file(argv[2], "wb");
+  fprintf(out, "#include \"script/embedded.h\"\nstatic const unsigned char bytes[] = {\n#embed \"%s\"\n};\n",
+          basename(argv[2]));
+  write_files(out, bytes, argv + 3, argc - 3);
+  write_natives(out, argv + 3, argc - 3);
+  return ferror(bytes) || ferror(out) || fclose(bytes) != 0 || fclose(out) != 0;
 }

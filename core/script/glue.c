@@ -14,7 +14,7 @@ void script_push_digest(lua_State *lua, Digest digest) {
   lua_pushstring(lua, hex);
 }
 
-static _Noreturn void raise_top(lua_State *lua) {
+[[noreturn]] static void raise_top(lua_State *lua) {
   lua_newtable(lua);
   lua_insert(lua, -2);
   lua_setfield(lua, -2, "trouble");
@@ -38,7 +38,7 @@ void script_raise_text(lua_State *lua, Text *message) {
 void *script_new_object(lua_State *lua, size_t size, const char *type, lua_CFunction collect) {
   void *object = memset(lua_newuserdatauv(lua, size, 1), 0, size);
   if (luaL_newmetatable(lua, type)) {
-    const luaL_Reg endings[] = {{"__gc", collect}, {"__close", collect}, {NULL, NULL}};
+    const luaL_Reg endings[] = {{"__gc", collect}, {"__close", collect}, {nullptr, nullptr}};
     luaL_setfuncs(lua, endings, 0);
   }
   lua_setmetatable(lua, -2);
@@ -92,7 +92,7 @@ lua_Integer script_get_integer(lua_State *lua, int table, const char *key, lua_I
 
 Span script_get_span(lua_State *lua, int table, const char *key) {
   push_key(lua, table, key);
-  Span value = lua_type(lua, -1) == LUA_TSTRING ? script_check_span(lua, -1) : (Span){0};
+  Span value = lua_type(lua, -1) == LUA_TSTRING ? script_check_span(lua, -1) : (Span){};
   lua_pop(lua, 1);
   return value;
 }

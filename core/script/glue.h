@@ -30,8 +30,8 @@ void script_push_text(lua_State *lua, Text *text);
 void script_push_digest(lua_State *lua, Digest digest);
 
 // Raise a Trouble (lua/trouble.lua). The format is lua_pushfstring's. The second frees the message.
-_Noreturn void script_raise(lua_State *lua, const char *format, ...);
-_Noreturn void script_raise_text(lua_State *lua, Text *message);
+[[noreturn]] void script_raise(lua_State *lua, const char *format, ...);
+[[noreturn]] void script_raise_text(lua_State *lua, Text *message);
 
 // Pushes a zeroed userdata with the named metatable, whose `collect` runs when it is closed or collected.
 void *script_new_object(lua_State *lua, size_t size, const char *type, lua_CFunction collect);
@@ -48,4 +48,4 @@ void script_append(lua_State *lua);
 // it.
 bool script_get_boolean(lua_State *lua, int table, const char *key);
 lua_Integer script_get_integer(lua_State *lua, int table, const char *key, lua_Integer otherwise);
-Span script_get_span(lua_State *lua, int table, const char *key); // its data is NULL when there is none
+Span script_get_span(lua_State *lua, int table, const char *key); // its data is null when there is none

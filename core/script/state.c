@@ -8,7 +8,7 @@
 #include "script/embedded.h"
 
 // Start-up takes less than this, and frees nearly none of it.
-enum { KILOBYTES_BEFORE_COLLECTING = 1024 };
+constexpr int KILOBYTES_BEFORE_COLLECTING = 1024;
 
 static int compare_with_file(const void *path, const void *file) {
   return strcmp(path, ((const EmbeddedFile *)file)->path);
@@ -60,8 +60,8 @@ static void open_libraries(lua_State *lua) {
   lua_settop(lua, 0);
 }
 
-lua_State *script_open(void) {
-  lua_State *lua = lua_newstate(heap_allocate, NULL);
+lua_State *script_open() {
+  lua_State *lua = lua_newstate(heap_allocate, nullptr);
   if (!lua)
     memory_exhausted();
   lua_gc(lua, LUA_GCSTEP, -KILOBYTES_BEFORE_COLLECTING);
@@ -86,7 +86,7 @@ int script_main(lua_State *lua, int argument_count, char **arguments) {
     lua_rawseti(lua, -2, i);
   }
   if (lua_pcall(lua, 1, 1, 0) != LUA_OK || !lua_isinteger(lua, -1)) {
-    fprintf(stderr, "hlorules: internal error: %s\n", luaL_tolstring(lua, -1, NULL));
+    fprintf(stderr, "hlorules: internal error: %s\n", luaL_tolstring(lua, -1, nullptr));
     return 2;
   }
   return (int)lua_tointeger(lua, -1);

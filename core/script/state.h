@@ -4,7 +4,7 @@
 #include <lua.h>
 
 // `require` finds the native modules, LPeg and the embedded lua/, and nothing on the machine.
-lua_State *script_open(void);
+lua_State *script_open();
 
 // Runs lua/main.lua on the arguments, and gives the exit status.
 int script_main(lua_State *lua, int argument_count, char **arguments);

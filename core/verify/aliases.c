@@ -6,7 +6,7 @@
 typedef enum { ON_INSTRUCTION, IN_HEADER, DONORS } AliasForm;
 
 static Alias take_alias(Span *rest, Arena *arena, AliasForm form) {
-  Alias alias = {0};
+  Alias alias = {};
   if (form != DONORS) {
     alias.output = take_integers(rest, arena, "{}");
     expect(rest, ":");
@@ -46,7 +46,7 @@ const void *read_donors(Span *rest, Arena *arena) {
 
 Aliases aliases_of(const Check *check, const char *key) {
   const Aliases *aliases = value_of(check, key);
-  return aliases ? *aliases : (Aliases){0};
+  return aliases ? *aliases : (Aliases){};
 }
 
 const char *index_text(Check *check, Integers index) {

@@ -27,7 +27,7 @@ const Shape *aliased_output(Check *check, const char *key, Alias alias, const Sh
 void require_alias(Check *check, Alias alias, const Shape *inputs, const Shape *result, unsigned ignored);
 
 // Keys of a place in a result or in an input, for a tally. Extend one with digest_with().
-static inline Digest output_root(void) {
+static inline Digest output_root() {
   return (Digest){0, 1};
 }
 

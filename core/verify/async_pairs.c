@@ -48,7 +48,7 @@ static Digest site_key(Site site) {
 }
 
 static Site step_before(Check *check, Site update) {
-  return update.instruction->operand_count ? async_producer(check, site_known_operand(update, 0)) : (Site){0};
+  return update.instruction->operand_count ? async_producer(check, site_known_operand(update, 0)) : (Site){};
 }
 
 // Starts are remembered for each update, so that a long chain is walked once.
@@ -61,7 +61,7 @@ static Site chain_start(Check *check, Site step) {
       break;
     }
     *known = (uint32_t)check->chain_starts.count;
-    VECTOR_PUSH(check->chain_starts, (Site){0});
+    VECTOR_PUSH(check->chain_starts, (Site){});
     step = step_before(check, step);
   }
   for (size_t i = first; i < check->chain_starts.count; i++)

@@ -4,7 +4,7 @@
 #include "verify/syntax.h"
 
 // A value is followed this far. It also ends the circles that a loop's state can make.
-enum { STEP_LIMIT = 4096 };
+constexpr int STEP_LIMIT = 4096;
 
 // The tuple indices that are still to be taken, innermost first.
 typedef struct Index {
@@ -53,7 +53,7 @@ static void step_into_tuple(Trace *trace, Site tuple, const Index *index) {
   if (index)
     add_operand(trace, tuple, index->position, index->outer);
   for (uint32_t i = tuple.instruction->operand_count; !index && i-- > 0 && trace->steps < STEP_LIMIT;)
-    add_operand(trace, tuple, i, NULL);
+    add_operand(trace, tuple, i, nullptr);
 }
 
 static void step_back(Trace *trace, Site site, const Index *index) {
@@ -82,7 +82,7 @@ static void step_back(Trace *trace, Site site, const Index *index) {
 
 Site async_producer(Check *check, Site value) {
   Trace trace = {.check = check};
-  for (add_way(&trace, value, NULL); trace.ways;) {
+  for (add_way(&trace, value, nullptr); trace.ways;) {
     const Way *way = trace.ways;
     trace.ways = way->next;
     Opcode opcode = site_opcode(way->site);
@@ -90,7 +90,7 @@ Site async_producer(Check *check, Site value) {
       return way->site;
     step_back(&trace, way->site, way->index);
   }
-  return (Site){0};
+  return (Site){};
 }
 
 static void carry_roots(Check *check, Site caller) {

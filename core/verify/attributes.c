@@ -35,7 +35,7 @@ static void read_whole(void *context) {
 bool attribute_read(Check *check, const Attribute *attribute, const AttributeSyntax *syntax) {
   if (check->values[attribute->id] || (!syntax->read && !syntax->choices))
     return true;
-  Reading reading = {syntax, attribute->value, &check->lasting, NULL};
+  Reading reading = {syntax, attribute->value, &check->lasting, nullptr};
   const char *problem = problem_of(check, read_whole, &reading);
   if (problem)
     check_report(check, "%s: %s", syntax->key, problem);
@@ -45,7 +45,7 @@ bool attribute_read(Check *check, const Attribute *attribute, const AttributeSyn
 }
 
 static const void *read_as(Check *check, const Attribute *attribute, AttributeSyntax syntax) {
-  Reading reading = {&syntax, attribute->value, &check->scratch, NULL};
+  Reading reading = {&syntax, attribute->value, &check->scratch, nullptr};
   const char *problem = problem_of(check, read_whole, &reading);
   REQUIRE(!problem, "%.*s: %s", SPAN_FORMAT(attribute->key), problem);
   return reading.value;
@@ -72,7 +72,7 @@ static Placement look_up_placement(Opcode opcode, Span key, bool known) {
 
 static const KeyFacts *key_facts(Check *check, const Attribute *attribute) {
   while (check->keys.count <= attribute->key_id)
-    VECTOR_PUSH(check->keys, NULL);
+    VECTOR_PUSH(check->keys, nullptr);
   KeyFacts *facts = check->keys.items[attribute->key_id];
   if (!facts) {
     facts = check->keys.items[attribute->key_id] = ARENA_NEW(&check->lasting, KeyFacts, 1);
@@ -145,8 +145,8 @@ Span frontend_attribute_at(Check *check, Site site, const char *key) {
       attribute_at(start, "frontend_attributes"))
     attribute = attribute_at(start, "frontend_attributes");
   if (!attribute)
-    return (Span){0};
+    return (Span){};
   Field group = field_parse(&check->scratch, attribute->key, attribute->value);
   const Field *field = field_child(&group, span_of(key));
-  return !field ? (Span){0} : field->text.data ? field->text : SPAN("");
+  return !field ? (Span){} : field->text.data ? field->text : SPAN("");
 }

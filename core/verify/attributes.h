@@ -8,11 +8,11 @@ typedef const void *Reader(Span *rest, Arena *arena);
 
 typedef struct {
   const char *key;
-  Reader *read;        // NULL: the parser has read it, or it depends on the operation, whose rule reads it
+  Reader *read;        // null: the parser has read it, or it depends on the operation, whose rule reads it
   const char *choices; // instead of a reader: the words that it may be
 } AttributeSyntax;
 
-// NULL for a key that we don't know.
+// null for a key that we don't know.
 const AttributeSyntax *instruction_attribute_syntax(Span key);
 
 // Reads the value once for all who share it. Reports it and returns false when it is malformed.
@@ -31,10 +31,10 @@ static inline const Attribute *attribute_of(const Check *check, const char *key)
   return attribute_named(check->attributes, span_of(key));
 }
 
-// What the key's reader returned; NULL when the attribute is absent or malformed.
+// What the key's reader returned; null when the attribute is absent or malformed.
 static inline const void *value_of(const Check *check, const char *key) {
   const Attribute *attribute = attribute_of(check, key);
-  return attribute ? check->values[attribute->id] : NULL;
+  return attribute ? check->values[attribute->id] : nullptr;
 }
 
 static inline int64_t integer_or(const Check *check, const char *key, int64_t otherwise) {
@@ -72,5 +72,5 @@ void require_choice(Check *check, const char *key, const char *words);
 bool flag_at(Site site, const char *key);
 // Without its quotes; empty when absent.
 Span string_at(Check *check, Site site, const char *key);
-// Its data is NULL when absent.
+// Its data is null when absent.
 Span frontend_attribute_at(Check *check, Site site, const char *key);

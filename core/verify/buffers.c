@@ -25,7 +25,7 @@ void buffers_check_place(Check *check) {
 }
 
 // A value as a tree like its shape. Tuples share the trees of their operands, so a buffer is one node
-// however it is passed around. A part that holds no buffer is NULL.
+// however it is passed around. A part that holds no buffer is null.
 typedef struct Value {
   struct Value **elements;
   uint32_t element_count;
@@ -43,12 +43,12 @@ static Value *unless_empty(Value *tuple) {
   for (uint32_t i = 0; i < tuple->element_count; i++)
     if (tuple->elements[i])
       return tuple;
-  return NULL;
+  return nullptr;
 }
 
 static Value *fresh_value(Arena *arena, const Shape *shape) {
   if (!is_tuple(shape))
-    return shape->kind == SHAPE_BUFFER ? new_value(arena, 0) : NULL;
+    return shape->kind == SHAPE_BUFFER ? new_value(arena, 0) : nullptr;
   Value *tuple = new_value(arena, shape->element_count);
   for (uint32_t i = 0; i < tuple->element_count; i++)
     tuple->elements[i] = fresh_value(arena, shape->elements[i]);
@@ -58,10 +58,10 @@ static Value *fresh_value(Arena *arena, const Shape *shape) {
 static Value *value_at(Check *check, Site site, Value *const *values) {
   uint8_t marks = *marks_at(check, site);
   if (!(marks & HOLDS_BUFFER) || !(marks & SOUND))
-    return NULL;
+    return nullptr;
   const uint32_t *operands = instruction_operands(site.computation, site.instruction);
   if (check->opcode == OP_GET_TUPLE_ELEMENT)
-    return values[operands[0]] ? values[operands[0]]->elements[integer_or(check, "index", 0)] : NULL;
+    return values[operands[0]] ? values[operands[0]]->elements[integer_or(check, "index", 0)] : nullptr;
   if (check->opcode != OP_TUPLE)
     return fresh_value(&check->lasting, shape_at(check, site));
   Value *tuple = new_value(&check->lasting, operand_count(check));
@@ -100,7 +100,7 @@ void buffers_check_writers(Check *check, const Computation *computation) {
     check_focus(check, computation, instruction);
     values[i] = value_at(check, focus_site(check), values);
     const uint32_t *operands = instruction_operands(computation, instruction);
-    const Instruction *rival = NULL;
+    const Instruction *rival = nullptr;
     for (uint32_t k = 0; writes_operands(check) && k < instruction->operand_count; k++)
       write_buffers(check, values[operands[k]], operands[k], &rival);
     if (rival)

@@ -111,7 +111,7 @@ static bool has_side_effect(Site site) {
 }
 
 static void check_fusion_body(Check *check, const Computation *body) {
-  check_focus(check, body, NULL);
+  check_focus(check, body, nullptr);
   bool *used = ARENA_NEW(&check->lasting, bool, body->instruction_count);
   for (uint32_t i = body->instruction_count; i-- > 0;) {
     const Instruction *instruction = &body->instructions[i];
@@ -129,7 +129,7 @@ static void check_fusion_body(Check *check, const Computation *body) {
 // On the main thread, a start wraps one operation, unless it is marked as a group of collectives.
 static void check_wrapped_body(Check *check, const Computation *body) {
   const Facts *facts = facts_of(check, body);
-  check_focus(check, facts->start.computation, NULL);
+  check_focus(check, facts->start.computation, nullptr);
   if (!span_is(facts->thread, "main") ||
       frontend_attribute_at(check, facts->start, "_collectives_group").data)
     return;

@@ -11,7 +11,7 @@ void check_focus(Check *check, const Computation *computation, const Instruction
   }
   check->opcode = instruction_opcode(instruction);
   check->attributes = instruction_attributes(computation, instruction);
-  check->declared = instruction->shape->kind == SHAPE_OMITTED ? NULL : instruction->shape;
+  check->declared = instruction->shape->kind == SHAPE_OMITTED ? nullptr : instruction->shape;
   const Shape **shapes = facts_of(check, computation)->shapes;
   const uint32_t *operands = instruction_operands(computation, instruction);
   VECTOR_RESIZE(check->operands, instruction->operand_count);
@@ -76,7 +76,7 @@ void check_note_novelty(Check *check, const char *kind, Span name) {
   }
 }
 
-_Noreturn void check_give_up(void) {
+[[noreturn]] void check_give_up() {
   fail("%s", "");
 }
 

@@ -22,9 +22,9 @@ enum {
 
 // What is known of one computation.
 typedef struct {
-  const Shape **shapes; // of its instructions, inferred where omitted; NULL where that failed
+  const Shape **shapes; // of its instructions, inferred where omitted; null where that failed
   uint8_t *marks;
-  const Shape *parameters, *result; // a tuple and the root's shape; NULL when they are not known
+  const Shape *parameters, *result; // a tuple and the root's shape; null when they are not known
   const Instruction *first_parameter;
   Span thread;
   bool thread_imposed;      // by an async-start
@@ -64,19 +64,19 @@ typedef struct {
   const Instruction *instruction;
   Opcode opcode;
   AttributeList attributes;
-  const Shape *declared; // NULL when omitted
+  const Shape *declared; // null when omitted
   VECTOR(const Shape *) operands;
   Arena *arena; // for shapes that a rule builds
 } Check;
 
-// Either may be NULL: no instruction is the computation itself, and no computation is the header.
+// Either may be null: no instruction is the computation itself, and no computation is the header.
 void check_focus(Check *check, const Computation *computation, const Instruction *instruction);
 // Runs a rule, and records its failure as an error of the focus. True when it held.
 bool check_run(Check *check, void (*rule)(Check *));
-__attribute__((format(printf, 2, 3))) void check_report(Check *check, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void check_report(Check *check, const char *format, ...);
 void check_note_novelty(Check *check, const char *kind, Span name);
 // Ends a rule without an error, because it depends on something that has been reported.
-_Noreturn void check_give_up(void);
+[[noreturn]] void check_give_up();
 
 static inline Facts *facts_of(const Check *check, const Computation *computation) {
   return &check->facts[computation->index];
@@ -114,10 +114,10 @@ static inline const Shape *operand_shape(const Check *check, uint32_t position) 
 uint32_t check_tally(Check *check, Digest key);
 
 static inline Digest number_key(int64_t number) {
-  return digest_with((Digest){0}, (uint64_t)number);
+  return digest_with((Digest){}, (uint64_t)number);
 }
 
 // Formats a part of a message. It lasts as long as the focus.
-__attribute__((format(printf, 2, 3))) const char *phrase(Check *check, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] const char *phrase(Check *check, const char *format, ...);
 // `the add %sum`
 const char *described(Check *check, Site site);

@@ -3,7 +3,8 @@
 #include "verify/shapes.h"
 #include "verify/syntax.h"
 
-enum { INPUTS = 2, NO_OPERAND = -1 };
+constexpr int INPUTS = 2;
+constexpr int NO_OPERAND = -1;
 
 // `stored` values of each block along one dimension are kept, and another operand says which.
 typedef struct {
@@ -32,7 +33,7 @@ static bool next_input(Span *rest, uint32_t *position) {
 // `1x32`
 static Integers take_sizes(Span *rest, Arena *arena) {
   Span token = take_token(rest);
-  Integers sizes = {NULL, (uint32_t)count_bytes(token, 'x') + 1};
+  Integers sizes = {nullptr, (uint32_t)count_bytes(token, 'x') + 1};
   int64_t *items = ARENA_NEW(arena, int64_t, sizes.count);
   const char *start = token.data;
   for (uint32_t i = 0; i < sizes.count; i++) {
@@ -103,7 +104,7 @@ const void *read_block_scaling(Span *rest, Arena *arena) {
 
 static Sparsity sparsity_of(const Check *check, uint32_t position) {
   const Sparsity *inputs = value_of(check, "sparsity_config");
-  return inputs ? inputs[position] : (Sparsity){0};
+  return inputs ? inputs[position] : (Sparsity){};
 }
 
 // Until jaxlib 0.10, only a kernel's input features could be sparse, and its indices came in a tuple with it.

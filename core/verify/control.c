@@ -51,7 +51,7 @@ static void check_composite(Check *check) {
 
 static void require_operand_aliases(Check *check, const Shape *result, unsigned ignored) {
   Aliases aliases = aliases_of(check, "output_to_operand_aliasing");
-  const Shape *operands = aliases.count ? infer_tuple(check) : NULL;
+  const Shape *operands = aliases.count ? infer_tuple(check) : nullptr;
   for (uint32_t i = 0; i < aliases.count; i++)
     require_alias(check, aliases.items[i], operands, result, as_stored(check, ignored));
 }
@@ -105,7 +105,7 @@ const Shape *infer_while(Check *check) {
   if (!step->has_async)
     REQUIRE_MATCH(check, operand_shape(check, 0), step->result, COMPATIBLE,
                   "result of the body, %%%.*s, like its state", SPAN_FORMAT(body->name));
-  Site first = {0};
+  Site first = {};
   require_same_sharding(check, &first, focus_site(check));
   require_same_sharding(check, &first, site_root(body));
   require_same_sharding(check, &first, (Site){body, step->first_parameter});
@@ -143,7 +143,7 @@ const Shape *infer_conditional(Check *check) {
           "operands: expected %u, the selector and one for each branch, found %u", count + 1,
           operand_count(check));
   const Shape *result = check->declared;
-  Site first = {0};
+  Site first = {};
   require_same_sharding(check, &first, focus_site(check));
   for (uint32_t i = 0; i < count; i++) {
     const Computation *branch = module_computation(check->module, branches[i]);

@@ -13,7 +13,7 @@ typedef struct {
 
 static Side read_side(Check *check, uint32_t position, const char *batch_key, const char *contracting_key) {
   Side side = {array_operand(check, position, ANY_TYPE), integers_of(check, batch_key),
-               integers_of(check, contracting_key), NULL};
+               integers_of(check, contracting_key), nullptr};
   side.bound = require_dimensions(check, batch_key, side.batch, side.shape->rank);
   claim_dimensions(contracting_key, side.contracting, side.shape->rank, side.bound);
   return side;
@@ -36,12 +36,11 @@ static void require_paired(Check *check, const Side *lhs, const Side *rhs, bool 
 }
 
 // New algorithms come with new hardware.
-static const void *read_algorithm(Span *rest, Arena *arena) {
-  (void)arena;
+static const void *read_algorithm(Span *rest, Arena *) {
   Span name = take_token(rest);
   if (name.size < 4 || (strncasecmp(name.data, "dot_", 4) != 0 && strncasecmp(name.data, "unset", 5) != 0))
     fail_expected("an algorithm such as dot_bf16_bf16_f32", name);
-  return NULL;
+  return nullptr;
 }
 
 ElementType product_type(Check *check) {
@@ -83,7 +82,7 @@ const Shape *infer_dot(Check *check) {
   require_compression(check);
   Side lhs, rhs;
   read_sides(check, &lhs, &rhs);
-  return product_shape(check, &lhs, &rhs, NULL);
+  return product_shape(check, &lhs, &rhs, nullptr);
 }
 
 const Shape *infer_dot_general(Check *check) {
@@ -138,7 +137,7 @@ const Shape *infer_ragged_dot(Check *check) {
             "operand 1: expected %" PRId64 " groups, as operand 2 has, found %" PRId64, groups->size,
             size_of(rhs.shape, grouped.items[i]));
   return product_shape(check, &lhs, &rhs,
-                       place_in(lhs.contracting, ragged) < lhs.contracting.count ? groups : NULL);
+                       place_in(lhs.contracting, ragged) < lhs.contracting.count ? groups : nullptr);
 }
 
 // A single bf16 beside a bf16 operand says that the operand has no scale.
@@ -168,5 +167,5 @@ const Shape *infer_scaled_dot(Check *check) {
   require_scale(check, &rhs, 3);
   REQUIRE(operand_shape(check, 2)->rank > 0 || operand_shape(check, 3)->rank > 0,
           "operands 2 and 3: expected a scale that is not a scalar, found two scalars");
-  return product_shape(check, &lhs, &rhs, NULL);
+  return product_shape(check, &lhs, &rhs, nullptr);
 }

@@ -53,13 +53,13 @@ static const AttributeSyntax header_syntaxes[] = {
     {.key = "FunctionNames"},
     {.key = "FileLocations"},
     {.key = "StackFrames"},
-    {0},
+    {},
 };
 
 static const AttributeSyntax computation_syntaxes[] = {
     {"execution_thread", .read = read_string},
     {"backend_config", .read = read_backend_config},
-    {0},
+    {},
 };
 
 static void read_attributes(Check *check, const AttributeSyntax *syntaxes) {
@@ -76,7 +76,7 @@ static void read_attributes(Check *check, const AttributeSyntax *syntaxes) {
 }
 
 void header_read(Check *check) {
-  check_focus(check, NULL, NULL);
+  check_focus(check, nullptr, nullptr);
   read_attributes(check, header_syntaxes);
   if (check->options.replicas < 2)
     check->options.replicas = integer_or(check, "replica_count", 1);
@@ -85,7 +85,7 @@ void header_read(Check *check) {
 }
 
 void header_read_computation(Check *check, const Computation *computation) {
-  check_focus(check, computation, NULL);
+  check_focus(check, computation, nullptr);
   read_attributes(check, computation_syntaxes);
 }
 
@@ -148,7 +148,7 @@ static void check_aliases(Check *check) {
 }
 
 void header_check_entry(Check *check) {
-  check_focus(check, NULL, NULL);
+  check_focus(check, nullptr, nullptr);
   check_run(check, check_entry_layout);
   check_run(check, check_aliases);
 }

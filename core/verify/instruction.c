@@ -8,7 +8,8 @@
 #include "verify/sharding.h"
 
 // Shapes that are left out can double with each line.
-enum { INFERRED_SIZE_LIMIT = 1 << 16, INFERRED_DEPTH_LIMIT = 64 };
+constexpr int INFERRED_SIZE_LIMIT = 1 << 16;
+constexpr int INFERRED_DEPTH_LIMIT = 64;
 
 static uint8_t inspect_array(Check *check, const Shape *array) {
   for (uint32_t i = 0; i < array->rank; i++)
@@ -64,7 +65,7 @@ static size_t count_parts(const Shape *shape, size_t count, int depth) {
 }
 
 static void require_one_precision(Check *check) {
-  const Shape *first = NULL;
+  const Shape *first = nullptr;
   for (uint32_t i = 0; i < operand_count(check); i++) {
     const Shape *shape = without_buffer(operand_shape(check, i));
     if (!holds(shape, FLOATS))

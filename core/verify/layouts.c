@@ -3,7 +3,7 @@
 #include "verify/shapes.h"
 #include "verify/syntax.h"
 
-enum { NEVER_COMPARED = 1 << 30 };
+constexpr int NEVER_COMPARED = 1 << 30;
 
 static void take_level_type(Span *rest) {
   take_choice(rest, "D C S H");
@@ -32,7 +32,7 @@ static void take_split(Span *rest) {
 
 typedef struct {
   const char *name;
-  void (*take_item)(Span *rest); // NULL: anything
+  void (*take_item)(Span *rest); // null: anything
   bool lists;                    // it may have several items, and several groups of them
   unsigned ignored_by;
   const char *usual; // the arguments that mean the same as its absence
@@ -48,9 +48,9 @@ static const DetailKind detail_kinds[] = {
     {"E", take_count, false, IGNORE_ELEMENT_SIZE, "(0)"},
     {"S", take_count, false, IGNORE_MEMORY_SPACE, "(0)"},
     {"SC", take_split, true, IGNORE_SPLITS, ""},
-    {"P", NULL, false, IGNORE_OTHER_DETAILS, ""},
+    {"P", nullptr, false, IGNORE_OTHER_DETAILS, ""},
     {"M", take_count, false, NEVER_COMPARED, ""},
-    {NULL, NULL, true, NEVER_COMPARED, ""},
+    {nullptr, nullptr, true, NEVER_COMPARED, ""},
 };
 
 typedef struct {
@@ -72,7 +72,7 @@ static Detail take_detail(Span *rest) {
   return detail;
 }
 
-// Its kind is NULL when there are no more.
+// Its kind is null when there are no more.
 static Detail take_detail_that_counts(Span *rest, unsigned ignored) {
   while (rest->size) {
     Detail detail = take_detail(rest);
@@ -80,7 +80,7 @@ static Detail take_detail_that_counts(Span *rest, unsigned ignored) {
         !span_is(detail.arguments, detail.kind->usual))
       return detail;
   }
-  return (Detail){0};
+  return (Detail){};
 }
 
 bool layouts_match(const Shape *a, const Shape *b, unsigned ignored) {
@@ -111,7 +111,7 @@ static void check_arguments(Detail detail) {
 }
 
 static void check_details(void *context) {
-  const DetailKind *last = NULL;
+  const DetailKind *last = nullptr;
   bool has_levels = span_starts_with(*(const Span *)context, "D(");
   for (Span rest = *(const Span *)context; rest.size;) {
     const char *start = rest.data;
@@ -131,7 +131,7 @@ static void check_details(void *context) {
 
 void layout_check_details(Check *check, const Shape *array) {
   Span details = array->layout_details;
-  const char *problem = details.size ? problem_of(check, check_details, &details) : NULL;
+  const char *problem = details.size ? problem_of(check, check_details, &details) : nullptr;
   REQUIRE(!problem, "layout {...:%.*s}: %s", SPAN_FORMAT(span_clip(details, QUOTE_LIMIT)), problem);
 }
 
@@ -142,7 +142,7 @@ static int64_t round_up(int64_t size, int64_t multiple) {
 // Only the first tile pads: the others divide it.
 static int64_t tiled_elements(Check *check, const Shape *array) {
   Span rest = array->layout_details;
-  Integers tile = {0};
+  Integers tile = {};
   if (value_take(&rest, "T"))
     value_take_integers(&rest, &check->scratch, "()", &tile);
   int64_t count = 1;

@@ -3,7 +3,9 @@
 
 #include "verify/check.h"
 
-enum { DEFAULT_MEMORY = 0, FAST_MEMORY = 1, HOST_MEMORY = 5 };
+constexpr int DEFAULT_MEMORY = 0;
+constexpr int FAST_MEMORY = 1;
+constexpr int HOST_MEMORY = 5;
 
 static inline int64_t memory_space(const Shape *shape) {
   return shape_layout_detail(shape, 'S');

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdckdint.h>
 
 #include "graph/characters.h"
 #include "verify/shapes.h"
@@ -23,7 +24,7 @@ static const FloatFormat float_formats[TYPE_UNKNOWN] = {
     [TYPE_F8E3M4] = {15.75, 4},        [TYPE_F8E8M0FNU] = {0x1.8p127, 0},
 };
 
-static _Noreturn void fail_range(Span token, ElementType type) {
+[[noreturn]] static void fail_range(Span token, ElementType type) {
   fail("expected a value that fits %s, found %.*s", element_type_table[type].name,
        SPAN_FORMAT(span_clip(token, QUOTE_LIMIT)));
 }
@@ -43,8 +44,7 @@ static void take_whole_number(Span *rest, ElementType type) {
     fail_expected(type == TYPE_PRED ? "true, false or an integer" : "an integer", start);
   uint64_t magnitude = 0;
   for (size_t i = sign; i < token.size; i++)
-    if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
-        __builtin_add_overflow(magnitude, token.data[i] - '0', &magnitude))
+    if (ckd_mul(&magnitude, magnitude, 10) || ckd_add(&magnitude, magnitude, token.data[i] - '0'))
       fail_range(token, type);
   // XLA reads 64 bits, with or without a sign, and takes them as they are for these types.
   int bits = type == TYPE_PRED ? 64 : element_type_table[type].bits;
@@ -59,7 +59,7 @@ static void take_whole_number(Span *rest, ElementType type) {
 
 static void take_payload(Span *rest, ElementType type) {
   Span token = take_token(rest);
-  char *end = NULL;
+  char *end = nullptr;
   errno = 0;
   uint64_t payload = span_starts_with(token, "0x") ? strtoull(token.data, &end, 16) : 0;
   if (payload == 0 || errno || end != span_end(token))
@@ -94,7 +94,7 @@ static void take_float(Span *rest, ElementType type) {
   if (scan_decimal(magnitude, &small)) {
     double overflow = float_formats[type].overflow;
     bool lacks_sign = type == TYPE_F8E8M0FNU && magnitude.size < token.size;
-    if (lacks_sign || (!small && strtod(magnitude.data, NULL) >= (overflow > 0 ? overflow : INFINITY)))
+    if (lacks_sign || (!small && strtod(magnitude.data, nullptr) >= (overflow > 0 ? overflow : INFINITY)))
       fail_range(token, type);
   } else if (span_is(magnitude, "nan")) {
     if (span_starts_with(*rest, "(") && value_take(rest, "("))
@@ -185,5 +185,5 @@ const void *read_shaped_literal(Span *rest, Arena *arena) {
     else if (!(depth > 0 && value_take(rest, ",")) && !take_elision(rest))
       take_literal(rest, arena, take_shape(rest, arena));
   } while (depth > 0);
-  return NULL;
+  return nullptr;
 }

@@ -5,7 +5,7 @@
 #include "verify/readers.h"
 
 static bool reads_a_constant(Site site) {
-  enum { COPY_LIMIT = 64 };
+  constexpr int COPY_LIMIT = 64;
   for (int i = 0;
        i < COPY_LIMIT && (i == 0 || site_opcode(site) == OP_COPY) && site.instruction->operand_count == 1;
        i++)
@@ -104,7 +104,7 @@ const Shape *infer_concatenate(Check *check) {
   require_operands_from(check, 1);
   const Shape *first = array_operand(check, 0, ANY_TYPE), *widest = first;
   int64_t along = single_dimension(check, first->rank);
-  Dimension *dimensions, total = {0};
+  Dimension *dimensions, total = {};
   const Shape *result = copy_array(check, first, first->type, &dimensions);
   for (uint32_t i = 0; i < operand_count(check); i++) {
     const Shape *piece = array_operand(check, i, ANY_TYPE);
@@ -175,7 +175,7 @@ static void require_start_indices(Check *check, uint32_t first, uint32_t rank) {
   }
   REQUIRE(count == rank, "operands: expected %u start indices, one for each dimension, found %u", rank,
           count);
-  const Shape *index = count ? scalar_of(check, array_operand(check, first, INTEGERS)->type) : NULL;
+  const Shape *index = count ? scalar_of(check, array_operand(check, first, INTEGERS)->type) : nullptr;
   for (uint32_t i = first; i < first + count; i++)
     REQUIRE_MATCH(check, index, operand_shape(check, i), COMPATIBLE, "operand %u, a start index", i);
 }

@@ -1,9 +1,8 @@
 #include "verify/operations.h"
 
-#define ELEMENTWISE(shape_rule, types)                                                                       \
-  { shape_rule, INFERABLE | KEEPS_LAYOUT, .families = (types) }
+#define ELEMENTWISE(shape_rule, types) {shape_rule, INFERABLE | KEEPS_LAYOUT, .families = (types)}
 #define APPROXIMATE(types)                                                                                   \
-  { infer_elementwise, INFERABLE | KEEPS_LAYOUT, .optional = "result_accuracy", .families = (types) }
+  {infer_elementwise, INFERABLE | KEEPS_LAYOUT, .optional = "result_accuracy", .families = (types)}
 
 #define DOT_KEYS "lhs_contracting_dims rhs_contracting_dims lhs_batch_dims rhs_batch_dims operand_precision"
 #define CONVOLUTION_KEYS "window feature_group_count batch_group_count operand_precision"
@@ -11,7 +10,7 @@
 #define GROUP_KEYS "replica_groups channel_id"
 #define GLOBAL_GROUP_KEYS GROUP_KEYS " constrain_layout use_global_device_ids"
 
-enum { PLUMBING = PASSES_ON | MIXES_FLOATS };
+constexpr int PLUMBING = PASSES_ON | MIXES_FLOATS;
 
 const Operation operation_table[OP_UNKNOWN + 1] = {
     // Elementwise

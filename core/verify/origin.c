@@ -21,7 +21,7 @@ const void *read_recovery_table(Span *rest, Arena *arena) {
     if (value_take(rest, ","))
       take_string(rest);
   }
-  return NULL;
+  return nullptr;
 }
 
 static void take_debug_settings(Span *rest) {
@@ -47,7 +47,7 @@ const void *read_debug_attributes(Span *rest, Arena *arena) {
       for (uint32_t k = 0; next_item(rest, "()", k); k++)
         take_debug_settings(rest);
   }
-  return NULL;
+  return nullptr;
 }
 
 // A tuple without arrays may be written in any way, or left out at the end of another.

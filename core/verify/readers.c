@@ -80,7 +80,7 @@ static const void *read_padding(Span *rest, Arena *arena) {
 }
 
 static const void *read_labels(Span *rest, Arena *arena) {
-  DimensionLabels labels = {0};
+  DimensionLabels labels = {};
   accept_whole(rest, dimension_labels_parse(*rest, &labels));
   return KEEP(arena, labels);
 }
@@ -100,10 +100,9 @@ static const void *read_slice(Span *rest, Arena *arena) {
   return KEEP(arena, ranges);
 }
 
-static const void *read_real(Span *rest, Arena *arena) {
-  (void)arena;
+static const void *read_real(Span *rest, Arena *) {
   take_real(rest);
-  return NULL;
+  return nullptr;
 }
 
 static void take_payload(Span *rest) {
@@ -116,21 +115,19 @@ static void take_payload(Span *rest) {
 }
 
 // The parser has found its end, and it may be megabytes long, so only its start is looked at.
-const void *read_backend_config(Span *rest, Arena *arena) {
-  (void)arena;
+const void *read_backend_config(Span *rest, Arena *) {
   bool opens = rest->size && strchr("{\"'", rest->data[0]);
-  accept_whole(rest, opens ? NULL : "expected a string or {...}");
-  return NULL;
+  accept_whole(rest, opens ? nullptr : "expected a string or {...}");
+  return nullptr;
 }
 
-const void *read_frontend_attributes(Span *rest, Arena *arena) {
-  (void)arena;
+const void *read_frontend_attributes(Span *rest, Arena *) {
   for (uint32_t i = 0; next_item(rest, "{}", i); i++) {
     take_key(rest);
     value_skip_space(rest);
     take_payload(rest);
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool is_metadata_number(Span key) {
@@ -149,14 +146,12 @@ void take_metadata(Span *rest) {
   }
 }
 
-static const void *read_metadata(Span *rest, Arena *arena) {
-  (void)arena;
+static const void *read_metadata(Span *rest, Arena *) {
   take_metadata(rest);
-  return NULL;
+  return nullptr;
 }
 
-static const void *read_statistics(Span *rest, Arena *arena) {
-  (void)arena;
+static const void *read_statistics(Span *rest, Arena *) {
   for (uint32_t i = 0; next_item(rest, "{}", i); i++) {
     take_key(rest);
     if (i == 0)
@@ -164,7 +159,7 @@ static const void *read_statistics(Span *rest, Arena *arena) {
     else
       take_real(rest);
   }
-  return NULL;
+  return nullptr;
 }
 
 // Their number.
@@ -175,8 +170,7 @@ static const void *read_precisions(Span *rest, Arena *arena) {
   return KEEP(arena, count);
 }
 
-static const void *read_accuracy(Span *rest, Arena *arena) {
-  (void)arena;
+static const void *read_accuracy(Span *rest, Arena *) {
   expect(rest, "{");
   bool mode = span_is(take_choice(rest, "mode tolerance"), "mode");
   expect(rest, "=");
@@ -193,7 +187,7 @@ static const void *read_accuracy(Span *rest, Arena *arena) {
       take_real(rest);
   }
   expect(rest, "}");
-  return NULL;
+  return nullptr;
 }
 
 static const void *read_domain(Span *rest, Arena *arena) {
@@ -208,21 +202,20 @@ static const void *read_domain(Span *rest, Arena *arena) {
       read_sharding(rest, arena);
   }
   REQUIRE(seen == 7, "expected kind=, entry= and exit=");
-  return NULL;
+  return nullptr;
 }
 
 // New versions come with new releases.
-static const void *read_api_version(Span *rest, Arena *arena) {
-  (void)arena;
+static const void *read_api_version(Span *rest, Arena *) {
   Span version = take_token(rest);
   if (!span_starts_with(version, "API_VERSION_") || span_is(version, "API_VERSION_UNSPECIFIED"))
     fail_expected("a version such as API_VERSION_TYPED_FFI", version);
-  return NULL;
+  return nullptr;
 }
 
 static const AttributeSyntax syntaxes[] = {
-#define READ(key, reader) {key, reader, NULL},
-#define CHOICE(key, words) {key, NULL, words},
+#define READ(key, reader) {key, reader, nullptr},
+#define CHOICE(key, words) {key, nullptr, words},
 #include "verify/attributes.def"
 #undef READ
 #undef CHOICE
@@ -232,5 +225,5 @@ const AttributeSyntax *instruction_attribute_syntax(Span key) {
   for (size_t i = 0; i < sizeof syntaxes / sizeof *syntaxes; i++)
     if (span_is(key, syntaxes[i].key))
       return &syntaxes[i];
-  return NULL;
+  return nullptr;
 }

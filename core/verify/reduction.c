@@ -2,7 +2,7 @@
 #include "verify/callees.h"
 #include "verify/operations.h"
 
-enum { ANY_PRECISION = COMPATIBLE | IGNORE_PRECISION };
+constexpr int ANY_PRECISION = COMPATIBLE | IGNORE_PRECISION;
 
 // A tuple's elements, or the shape itself.
 typedef struct {

@@ -1,8 +1,10 @@
 #include "verify/shapes.h"
 
+#include <stdckdint.h>
+
 #include "verify/layouts.h"
 
-enum { SHOWN_LIMIT = 200 };
+constexpr int SHOWN_LIMIT = 200;
 
 bool types_match(const Shape *a, const Shape *b, unsigned ignored) {
   if (a->type == b->type)
@@ -63,9 +65,9 @@ const char *shown(Check *check, const Shape *shape) {
   return show(check, shape, false);
 }
 
-_Noreturn void fail_mismatch(Check *check, const char *what, const Shape *expected, const Shape *found,
-                             unsigned ignored) {
-  const char *index = NULL;
+[[noreturn]] void fail_mismatch(Check *check, const char *what, const Shape *expected, const Shape *found,
+                                unsigned ignored) {
+  const char *index = nullptr;
   while (is_tuple(expected) && is_tuple(found) && expected->element_count == found->element_count) {
     uint32_t i = 0;
     while (shapes_match(expected->elements[i], found->elements[i], ignored))
@@ -194,11 +196,11 @@ const Shape *copy_array(Check *check, const Shape *array, ElementType type, Dime
 }
 
 const Shape *with_type(Check *check, const Shape *array, ElementType type) {
-  return array->type == type ? array : copy_array(check, array, type, NULL);
+  return array->type == type ? array : copy_array(check, array, type, nullptr);
 }
 
 const Shape *scalar_of(Check *check, ElementType type) {
-  return allocate_array(check, type, 0, NULL);
+  return allocate_array(check, type, 0, nullptr);
 }
 
 const Shape *tuple_of(Check *check, uint32_t count, const Shape *const *elements) {
@@ -220,13 +222,13 @@ const Shape *wider_of(const Shape *a, const Shape *b) {
 
 int64_t size_sum(int64_t a, int64_t b) {
   int64_t sum;
-  REQUIRE(!__builtin_add_overflow(a, b, &sum), "a size does not fit in 64 bits");
+  REQUIRE(!ckd_add(&sum, a, b), "a size does not fit in 64 bits");
   return sum;
 }
 
 int64_t size_product(int64_t a, int64_t b) {
   int64_t product;
-  REQUIRE(!__builtin_mul_overflow(a, b, &product), "a size does not fit in 64 bits");
+  REQUIRE(!ckd_mul(&product, a, b), "a size does not fit in 64 bits");
   return product;
 }
 
@@ -242,7 +244,7 @@ int64_t elements_in(const Shape *array) {
 const Shape *subshape(const Shape *shape, Integers index) {
   for (uint32_t i = 0; i < index.count; i++) {
     if (!is_tuple(shape) || index.items[i] < 0 || index.items[i] >= shape->element_count)
-      return NULL;
+      return nullptr;
     shape = shape->elements[index.items[i]];
   }
   return shape;

@@ -72,8 +72,8 @@ bool types_match(const Shape *a, const Shape *b, unsigned ignored);
 bool shapes_match(const Shape *a, const Shape *b, unsigned ignored);
 
 // Fails with what was expected against what was found; of tuples, the first elements that differ.
-_Noreturn void fail_mismatch(Check *check, const char *what, const Shape *expected, const Shape *found,
-                             unsigned ignored);
+[[noreturn]] void fail_mismatch(Check *check, const char *what, const Shape *expected, const Shape *found,
+                                unsigned ignored);
 // `what` is a format and its arguments, which are only evaluated on a failure.
 #define REQUIRE_MATCH(check, expected, found, ignored, ...)                                                  \
   (shapes_match(expected, found, ignored)                                                                    \
@@ -99,7 +99,7 @@ void require_fits(const char *what, int64_t size, const Shape *array, uint32_t d
 // For messages: without its layout, and cut when it is long.
 const char *shown(Check *check, const Shape *shape);
 
-// An array in the default layout. The caller sets the sizes through `dimensions`, which may be NULL for none.
+// An array in the default layout. The caller sets the sizes through `dimensions`, which may be null for none.
 const Shape *new_array(Check *check, ElementType type, uint32_t rank, Dimension **dimensions);
 const Shape *array_of(Check *check, ElementType type, uint32_t rank, const Dimension *dimensions);
 // A copy of an array, with its layout.
@@ -119,7 +119,7 @@ int64_t size_sum(int64_t a, int64_t b);
 int64_t size_product(int64_t a, int64_t b);
 int64_t elements_in(const Shape *array);
 
-// NULL when the index leads nowhere.
+// null when the index leads nowhere.
 const Shape *subshape(const Shape *shape, Integers index);
 // `empty` is what an empty tuple counts as.
 size_t leaf_count(const Shape *shape, size_t empty);

@@ -6,7 +6,7 @@
 #include "verify/syntax.h"
 
 // The order of more devices than this is not compared.
-enum { COMPARED_DEVICE_LIMIT = 1 << 16 };
+constexpr int COMPARED_DEVICE_LIMIT = 1 << 16;
 
 // The sharding of one array.
 typedef struct {
@@ -248,7 +248,7 @@ void check_sharding(Check *check) {
 }
 
 static Digest placement_digest(const Leaf *leaf) {
-  Digest sum = {0};
+  Digest sum = {};
   int64_t copies = leaf->last_is_copies ? leaf->tiles.items[leaf->tiles.count - 1] : 1;
   for (int64_t i = 0; i < leaf->device_count; i++) {
     int64_t device = leaf->iota.count ? device_iota_at(&leaf->iota, i) : leaf->listed.items[i];
@@ -288,7 +288,7 @@ static bool leaves_differ(Check *check, const Leaf *a, const Leaf *b) {
 
 void require_same_sharding(Check *check, Site *first, Site site) {
   const Attribute *attribute = attribute_at(site, "sharding");
-  const Sharding *found = attribute ? check->values[attribute->id] : NULL;
+  const Sharding *found = attribute ? check->values[attribute->id] : nullptr;
   if (!found)
     return;
   *first = first->instruction ? *first : site;

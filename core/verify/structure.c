@@ -15,7 +15,7 @@ static Digest attribute_digest(Check *check, const Attribute *attribute) {
 
 Digest attributes_digest(Check *check, Site site) {
   AttributeList attributes = instruction_attributes(site.computation, site.instruction);
-  Digest sum = {0};
+  Digest sum = {};
   for (uint32_t i = 0; i < attributes.count; i++)
     if (!span_is(attributes.items[i]->key, "metadata") && !span_is(attributes.items[i]->key, "origin"))
       sum = digest_sum(sum, attribute_digest(check, attributes.items[i]));

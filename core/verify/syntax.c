@@ -5,7 +5,7 @@
 #include "graph/characters.h"
 #include "parse/parse.h"
 
-_Noreturn void fail_expected(const char *what, Span rest) {
+[[noreturn]] void fail_expected(const char *what, Span rest) {
   if (value_at_end(&rest))
     fail("expected %s, found the end", what);
   fail("expected %s, found `%.*s`", what, SPAN_FORMAT(span_clip(rest, QUOTE_LIMIT / 3)));
@@ -13,16 +13,16 @@ _Noreturn void fail_expected(const char *what, Span rest) {
 
 const char *problem_of(Check *check, void (*reader)(void *), void *context) {
   if (attempt(reader, context, &check->message))
-    return NULL;
+    return nullptr;
   const char *problem = arena_copy_span(&check->scratch, text_span(&check->message)).data;
   check->message.count = 0;
   return problem;
 }
 
 bool words_take(Span *words, Span *word) {
-  const char *space = words->size ? memchr(words->data, ' ', words->size) : NULL;
+  const char *space = words->size ? memchr(words->data, ' ', words->size) : nullptr;
   *word = space ? span_between(words->data, space) : *words;
-  *words = space ? span_between(space + 1, span_end(*words)) : (Span){0};
+  *words = space ? span_between(space + 1, span_end(*words)) : (Span){};
   return word->size > 0;
 }
 
@@ -123,7 +123,7 @@ Span take_key(Span *rest) {
 
 void take_real(Span *rest) {
   Span start = *rest, token = take_token(rest);
-  char *end = NULL;
+  char *end = nullptr;
   // A value ends in a NUL, and no byte that ends a token goes on a number.
   if (token.size)
     (void)strtod(token.data, &end);

@@ -3,10 +3,10 @@
 
 #include "verify/check.h"
 
-enum { QUOTE_LIMIT = 60 }; // bytes of the input in a message
+constexpr int QUOTE_LIMIT = 60; // bytes of the input in a message
 
-_Noreturn void fail_expected(const char *what, Span rest);
-// Runs a reader. Gives the reason of its failure, for the caller to say where it was, or NULL.
+[[noreturn]] void fail_expected(const char *what, Span rest);
+// Runs a reader. Gives the reason of its failure, for the caller to say where it was, or null.
 const char *problem_of(Check *check, void (*reader)(void *), void *context);
 // Likewise for a reader that must take the whole text, and holds it to a shape.
 typedef void ShapedReader(Span *rest, Arena *arena, const Shape *shape);

@@ -10,8 +10,8 @@ typedef struct {
 } VerifyOptions;
 
 typedef struct {
-  const Computation *computation; // NULL for the header
-  const Instruction *instruction; // NULL for the header or a whole computation
+  const Computation *computation; // null for the header
+  const Instruction *instruction; // null for the header or a whole computation
   uint32_t line, column;
   uint32_t order; // in which it was found
   Span message;

@@ -4,7 +4,7 @@
 #include "graph/field.h"
 
 static void compare(Arena *arena, Span key, const Span values[2]) {
-  Text printed[2] = {0};
+  Text printed[2] = {};
   Digest digests[2];
   for (int side = 0; side < 2; side++) {
     Field field = field_parse(arena, key, values[side]);
@@ -19,7 +19,7 @@ static void compare(Arena *arena, Span key, const Span values[2]) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static const char *const keys[] = {"backend_config", "frontend_attributes", "window", "sharding"};
-  Arena arena = {0};
+  Arena arena = {};
   Span input = arena_copy_span(&arena, (Span){(const char *)data, size});
   Span values[2] = {span_of(input.data), SPAN("")};
   if (values[0].size < size)

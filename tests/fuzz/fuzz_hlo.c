@@ -10,14 +10,14 @@ static lua_State *lua;
 
 // Zero when the text is refused.
 static Digest read_with(Reader *reader, Span text, bool keep_graph) {
-  Dump dump = {0};
-  Text message = {0};
+  Dump dump = {};
+  Text message = {};
   DumpOptions options = {.rules = lua_touserdata(lua, 1), .keep_graph = keep_graph};
   bool read = dump_read(&dump, reader, (Source){"input", text}, options, &message);
   require(read || span_starts_with(text_span(&message), "input:") ||
               span_starts_with(text_span(&message), "rules/"),
           "a refusal has a place");
-  Digest digest = read ? dump.canon.digest.whole : (Digest){0};
+  Digest digest = read ? dump.canon.digest.whole : (Digest){};
   VECTOR_FREE(message);
   dump_free(&dump);
   return digest;
@@ -52,6 +52,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   lua_pushvalue(lua, 2);
   lua_pushlstring(lua, text.data, text.size);
   if (lua_pcall(lua, 1, 0, 0) != LUA_OK)
-    require(false, luaL_tolstring(lua, -1, NULL));
+    require(false, luaL_tolstring(lua, -1, nullptr));
   return 0;
 }

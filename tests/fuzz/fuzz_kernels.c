@@ -6,7 +6,7 @@
 #include "script/state.h"
 
 #ifdef __linux__
-__attribute__((section("__libfuzzer_extra_counters")))
+[[gnu::section("__libfuzzer_extra_counters")]]
 #endif
 static uint8_t lines_run[1 << 14];
 
@@ -16,7 +16,7 @@ static void count_line(lua_State *lua, lua_Debug *event) {
 }
 
 static void require_success(lua_State *lua, int status) {
-  require(status == LUA_OK, status == LUA_OK ? "" : luaL_tolstring(lua, -1, NULL));
+  require(status == LUA_OK, status == LUA_OK ? "" : luaL_tolstring(lua, -1, nullptr));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

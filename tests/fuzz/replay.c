@@ -5,11 +5,11 @@
 #include "input/input.h"
 
 int main(int argc, char **argv) {
-  Text text = {0};
+  Text text = {};
   glob_t files;
   require(argc == 2, "there is one argument");
   text_format(&text, "%s/*", argv[1]);
-  require(glob(text_span(&text).data, 0, NULL, &files) == 0, "the folder has files");
+  require(glob(text_span(&text).data, 0, nullptr, &files) == 0, "the folder has files");
   for (size_t i = 0; i < files.gl_pathc; i++) {
     fprintf(stderr, "%s\n", files.gl_pathv[i]);
     Input *input = input_new((Source){.path = files.gl_pathv[i]});

@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
   lua_setglobal(lua, "TEST_FILE");
   int status = luaL_dofile(lua, "tests/support/run_tests.lua");
   if (status != LUA_OK)
-    fprintf(stderr, "%s\n", luaL_tolstring(lua, -1, NULL));
+    fprintf(stderr, "%s\n", luaL_tolstring(lua, -1, nullptr));
   lua_close(lua);
   return status;
 }

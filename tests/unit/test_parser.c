@@ -13,7 +13,7 @@ static const char *const seeds[] = {"tests/fuzz/seeds/hlo/loop.hlo", "tests/fuzz
                                     "tests/fuzz/seeds/hlo/printed.hlo", "tests/fuzz/seeds/hlo/repeats.hlo"};
 
 static Text read_seed(const char *path) {
-  Text text = {0};
+  Text text = {};
   Input *input = input_new((Source){.path = path});
   input_read_all(input, &text);
   input_free(input);
@@ -24,8 +24,8 @@ static Text read_seed(const char *path) {
 static Text reading_of(Span text, bool takes_shortcuts) {
   Reader reader = {.parser = parser_new()};
   reader.parser->takes_shortcuts &= takes_shortcuts;
-  Dump dump = {0};
-  Text out = {0};
+  Dump dump = {};
+  Text out = {};
   bool read = dump_read(&dump, &reader, (Source){"text", text}, (DumpOptions){.keep_graph = true}, &out);
   for (uint32_t c = 0; read && c < dump.module.computations.count; c++) {
     const Computation *computation = module_computation(&dump.module, c);
@@ -47,14 +47,13 @@ static void assert_same_reading(Text a, Text b) {
 }
 
 static Text after_comment(Span seed, size_t comment_size) {
-  Text text = {0};
+  Text text = {};
   text_format(&text, "//%*s\n", (int)comment_size, "");
   text_append(&text, seed);
   return text;
 }
 
-static void the_window_may_end_anywhere(void **state) {
-  (void)state;
+static void the_window_may_end_anywhere(void **) {
   for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
     Text seed = read_seed(seeds[i]), plain = after_comment(text_span(&seed), 0);
     for (size_t inside = 0; inside < seed.count; inside += 7) {
@@ -67,8 +66,7 @@ static void the_window_may_end_anywhere(void **state) {
   }
 }
 
-static void shortcuts_agree_with_the_grammar_on_damaged_text(void **state) {
-  (void)state;
+static void shortcuts_agree_with_the_grammar_on_damaged_text(void **) {
   static const char damage[] = " ,%(){}\"'\\/\n#=1a";
   for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
     Text seed = read_seed(seeds[i]);
@@ -82,12 +80,11 @@ static void shortcuts_agree_with_the_grammar_on_damaged_text(void **state) {
   }
 }
 
-static void shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends(void **state) {
-  (void)state;
+static void shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends(void **) {
   const Span ends[] = {SPAN("%x\0)\n"), SPAN("%#1)\n"), SPAN("%x#0)\n"), SPAN("%x) \n\n\t\r\n"),
                        SPAN("%x)\n\n, a=1\n")};
   for (size_t i = 0; i < sizeof ends / sizeof *ends; i++) {
-    Text text = {0};
+    Text text = {};
     text_add(&text, "e {\n  %x = f32[] parameter(0)\n  %a = f32[] abs(sine(%x))\n  %b = f32[] abs(");
     text_append(&text, ends[i]);
     text_add(&text, "  %c = f32[] abs(%b)\n}\n");
@@ -96,11 +93,10 @@ static void shortcuts_agree_with_the_grammar_on_odd_operands_and_line_ends(void 
   }
 }
 
-static void a_layout_that_does_not_nest_is_refused(void **state) {
-  (void)state;
+static void a_layout_that_does_not_nest_is_refused(void **) {
   const char *const details[] = {"T(1", "T1)", "T(')", "T(\")", "T(/*)"};
   for (size_t i = 0; i < sizeof details / sizeof *details; i++) {
-    Text text = {0};
+    Text text = {};
     text_format(&text, "e {\n  %%x = (f32[]{:%s}, f32[]) parameter(0)\n}\n", details[i]);
     Text reading = reading_of(text_span(&text), true);
     assert_true(span_starts_with(text_span(&reading), "text:2:"));
@@ -109,8 +105,7 @@ static void a_layout_that_does_not_nest_is_refused(void **state) {
   }
 }
 
-static void a_cut_at_any_byte_is_refused(void **state) {
-  (void)state;
+static void a_cut_at_any_byte_is_refused(void **) {
   Text seed = read_seed("tests/fuzz/seeds/hlo/loop.hlo");
   for (size_t size = 0; size < seed.count - strlen("\n"); size++) {
     Text reading = reading_of((Span){seed.items, size}, true);
@@ -120,11 +115,10 @@ static void a_cut_at_any_byte_is_refused(void **state) {
   VECTOR_FREE(seed);
 }
 
-static void names_become_edges(void **state) {
-  (void)state;
-  Reader reader = {0};
-  Dump dump = {0};
-  Text message = {0};
+static void names_become_edges(void **) {
+  Reader reader = {};
+  Dump dump = {};
+  Text message = {};
   Source source = {.path = "tests/fuzz/seeds/hlo/loop.hlo"};
   assert_true(dump_read(&dump, &reader, source, (DumpOptions){.keep_graph = true}, &message));
   const Computation *entry = module_computation(&dump.module, dump.module.entry);
@@ -140,14 +134,13 @@ static void names_become_edges(void **state) {
   reader_free(&reader);
 }
 
-static void every_opcode_is_found_by_its_name(void **state) {
-  (void)state;
+static void every_opcode_is_found_by_its_name(void **) {
   for (Opcode opcode = 0; opcode < OP_UNKNOWN; opcode++)
     assert_int_equal(opcode_named(opcode_table[opcode].name), opcode);
   assert_int_equal(opcode_named(SPAN("adds")), OP_UNKNOWN);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_window_may_end_anywhere),
       cmocka_unit_test(shortcuts_agree_with_the_grammar_on_damaged_text),
@@ -157,5 +150,5 @@ int main(void) {
       cmocka_unit_test(names_become_edges),
       cmocka_unit_test(every_opcode_is_found_by_its_name),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

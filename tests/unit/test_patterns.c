@@ -11,7 +11,7 @@
 #include "base/failure.h"
 #include "parse/parser.h"
 
-enum { MOST_PATTERNS = 64 };
+constexpr int MOST_PATTERNS = 64;
 
 typedef struct {
   Parser *parser;
@@ -24,7 +24,7 @@ typedef struct {
 
 // All that computations of one pattern share.
 static Digest structure_of(const Computation *computation) {
-  Text out = {0};
+  Text out = {};
   text_format(&out, "%u", computation->root);
   for (uint32_t i = 0; i < computation->instruction_count; i++) {
     const Instruction *instruction = &computation->instructions[i];
@@ -62,12 +62,10 @@ static void take_computation(void *context, const Computation *computation) {
   reading->repeats += computation->repeats;
 }
 
-static void forget_nothing(void *context) {
-  (void)context;
+static void forget_nothing(void *) {
 }
 
-static bool is_metadata(void *context, Span key) {
-  (void)context;
+static bool is_metadata(void *, Span key) {
   return span_is(key, "metadata");
 }
 
@@ -83,7 +81,7 @@ static void read_text(Reading *reading, Span text) {
   reading->out.count = reading->repeats = 0;
   attempt(parse_text, reading, &reading->out);
   module_free(&reading->module);
-  reading->module = (Module){0};
+  reading->module = (Module){};
 }
 
 // Gives how many of the computations of `second` were repeats.
@@ -103,26 +101,24 @@ static size_t assert_read_alike(Span first, Span second) {
   return quick.repeats;
 }
 
-static Text read_seed(void) {
-  Text text = {0};
+static Text read_seed() {
+  Text text = {};
   Input *input = input_new((Source){.path = "tests/fuzz/seeds/hlo/repeats.hlo"});
   input_read_all(input, &text);
   input_free(input);
   return text;
 }
 
-static void computations_repeat_in_a_dump_and_across_dumps(void **state) {
-  (void)state;
+static void computations_repeat_in_a_dump_and_across_dumps(void **) {
   Text seed = read_seed();
   assert_int_equal(assert_read_alike(SPAN(""), text_span(&seed)), 2);
   assert_int_equal(assert_read_alike(text_span(&seed), text_span(&seed)), 5);
   VECTOR_FREE(seed);
 }
 
-static void damage_to_any_byte_is_seen(void **state) {
-  (void)state;
+static void damage_to_any_byte_is_seen(void **) {
   static const char *const damages[] = {"", "1", "a", "b", " ", ",", "\n", "%", "}"};
-  Text seed = read_seed(), damaged = {0};
+  Text seed = read_seed(), damaged = {};
   for (size_t at = 0; at < seed.count; at++) {
     for (size_t i = at % 3; i < sizeof damages / sizeof *damages; i += 3) {
       damaged.count = 0;
@@ -134,9 +130,8 @@ static void damage_to_any_byte_is_seen(void **state) {
   VECTOR_FREE(damaged);
 }
 
-static void the_window_may_end_in_a_pattern_or_a_repeat(void **state) {
-  (void)state;
-  Text seed = read_seed(), shifted = {0};
+static void the_window_may_end_in_a_pattern_or_a_repeat(void **) {
+  Text seed = read_seed(), shifted = {};
   for (size_t inside = 0; inside < seed.count; inside += 29) {
     shifted.count = 0;
     text_format(&shifted, "//%*s\n%s", (int)(READ_SIZE - inside), "", text_span(&seed).data);
@@ -147,9 +142,8 @@ static void the_window_may_end_in_a_pattern_or_a_repeat(void **state) {
   VECTOR_FREE(shifted);
 }
 
-static void a_repeat_may_have_far_longer_names(void **state) {
-  (void)state;
-  Text texts[2] = {0};
+static void a_repeat_may_have_far_longer_names(void **) {
+  Text texts[2] = {};
   for (int i = 0; i < 2; i++) {
     text_add(&texts[i], "%e {\n");
     for (int line = 0; line < 1000; line++)
@@ -163,7 +157,7 @@ static void a_repeat_may_have_far_longer_names(void **state) {
 
 static void assert_lines_read_alike(const char *before, const char *first, const char *second) {
   const char *form = "%s%%e {\n  %%x = f32[] parameter(0)\n  %s\n  %%z = f32[] abs(%%x)\n}\n";
-  Text texts[2] = {0};
+  Text texts[2] = {};
   text_format(&texts[0], form, "%other {\n  %o = s8[] iota()\n}\n", first);
   text_format(&texts[1], form, before, second);
   assert_read_alike(text_span(&texts[0]), text_span(&texts[1]));
@@ -171,8 +165,7 @@ static void assert_lines_read_alike(const char *before, const char *first, const
   VECTOR_FREE(texts[1]);
 }
 
-static void the_same_text_may_mean_something_else(void **state) {
-  (void)state;
+static void the_same_text_may_mean_something_else(void **) {
   const char *other = "%other {\n  %o = s8[] iota()\n}\n", *word = "%word {\n  %o = s8[] iota()\n}\n";
   const char *line = "%y = f32[] abs(%x)", *helped = "%y = f32[] abs(%x), helper=word";
   assert_lines_read_alike(word, helped, helped);
@@ -184,7 +177,7 @@ static void the_same_text_may_mean_something_else(void **state) {
   assert_lines_read_alike(other, "%y = f32[] constant(1 // c\r)", "%y = f32[] constant(1 // c)");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(computations_repeat_in_a_dump_and_across_dumps),
       cmocka_unit_test(damage_to_any_byte_is_seen),
@@ -192,5 +185,5 @@ int main(void) {
       cmocka_unit_test(a_repeat_may_have_far_longer_names),
       cmocka_unit_test(the_same_text_may_mean_something_else),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

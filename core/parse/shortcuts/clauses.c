@@ -1,7 +1,8 @@
 // An attribute that is not known by its text alone.
 #include "parse/shortcuts/pieces.h"
 
-enum { NEAR_CALLEES = 8, FEW_CALLEES = 16 };
+constexpr int NEAR_CALLEES = 8;
+constexpr int FEW_CALLEES = 16;
 
 HOT_INLINE const char *take_computation(Parser *parser, const char *at, uint32_t *callee) {
   Builder *builder = parser->builder;
@@ -15,7 +16,7 @@ HOT_INLINE const char *take_computation(Parser *parser, const char *at, uint32_t
     index++;
   *callee = index < last ? index : name_table_find(names, hash);
   if (*callee == NO_INDEX)
-    return NULL;
+    return nullptr;
   if (*callee >= builder->next_callee)
     builder->next_callee = *callee + 1;
   return end;
@@ -28,7 +29,7 @@ const char *take_callees(Parser *parser, const char *start, const Key *key, cons
   while (listed && at && count < FEW_CALLEES && memcmp(at, ", ", 2) == 0)
     at = take_computation(parser, at + 2, &callees[count++]);
   if (!at || (listed && *at++ != '}'))
-    return NULL;
+    return nullptr;
   *attribute = attribute_of_callees(parser, key, span_between(start, at), callees, count);
   return at;
 }
@@ -46,11 +47,11 @@ static void note_skipped(Parser *parser, const Key *key, const char *comma) {
 const char *take_other_clause(Parser *parser, const char *at, uint64_t *keys) {
   const char *equals = simd_name_end(at), *value = equals + 1;
   const Key *key =
-      *equals == '=' && is_name_start(*at) ? key_in_window(parser, span_between(at, equals)) : NULL;
+      *equals == '=' && is_name_start(*at) ? key_in_window(parser, span_between(at, equals)) : nullptr;
   if (!key || *keys & key->bit)
-    return NULL;
+    return nullptr;
   *keys |= key->bit;
-  const Attribute *attribute = NULL;
+  const Attribute *attribute = nullptr;
   if (key->form == VALUE_CALLEES) {
     const char *end = take_callees(parser, value, key, &attribute);
     add_attribute(parser->builder, attribute);
@@ -63,7 +64,7 @@ const char *take_other_clause(Parser *parser, const char *at, uint64_t *keys) {
     note_skipped(parser, key, at - 2);
   point_at(parser, value);
   if (!parse_plain_value(parser, key, at, &attribute))
-    return NULL;
+    return nullptr;
   if (attribute)
     add_attribute(parser->builder, attribute);
   return place_reached(parser);

@@ -1,20 +1,20 @@
 // A constant's value, or a parameter's number.
 #include "parse/shortcuts/pieces.h"
 
-// NULL unless the digits are as XLA writes a parameter's number.
+// null unless the digits are as XLA writes a parameter's number.
 HOT_INLINE const Attribute *parameter_number(Parser *parser, Span digits) {
-  enum { MOST_DIGITS = 5 };
+  constexpr int MOST_DIGITS = 5;
   size_t number = 0;
   if (digits.size == 0 || digits.size > MOST_DIGITS || (*digits.data == '0' && digits.size > 1))
-    return NULL;
+    return nullptr;
   for (size_t i = 0; i < digits.size; i++) {
     if (!is_digit(digits.data[i]))
-      return NULL;
+      return nullptr;
     number = number * 10 + (size_t)(digits.data[i] - '0');
   }
   AttributeVector *known = &parser->parameter_numbers;
   while (known->count <= number)
-    VECTOR_PUSH(*known, NULL);
+    VECTOR_PUSH(*known, nullptr);
   if (!known->items[number])
     known->items[number] = attribute_of_content(parser, parser->parameter_key, digits);
   return known->items[number];
@@ -24,7 +24,7 @@ const char *take_content(Parser *parser, const char *at, const Key *key) {
   const char *end = simd_find(at, separators);
   Span content = span_between(at, end);
   const Attribute *attribute =
-      *end != ')' ? NULL
+      *end != ')' ? nullptr
       : key == parser->parameter_key
           ? parameter_number(parser, content)
           : memo_table_find(&parser->attributes, content_hash(key, content), content);

@@ -4,7 +4,7 @@
 #include "base/simd.h"
 #include "graph/characters.h"
 
-enum { DOUBLE_STRIDE = 2 * SIMD_STRIDE };
+constexpr int DOUBLE_STRIDE = 2 * SIMD_STRIDE;
 
 HOT_INLINE uint64_t double_stride_bits(const char *at, ByteClass test) {
   return simd_stride_bits(at, test) | (uint64_t)simd_stride_bits(at + SIMD_STRIDE, test) << SIMD_STRIDE;
@@ -35,14 +35,14 @@ HOT_INLINE bool is_shape_start(const char *at) {
   return *at == '(' || (brackets & (ends - 1) & ~ends);
 }
 
-// The space after a shape; NULL when there is none.
+// The space after a shape; null when there is none.
 HOT_INLINE const char *shape_end(const char *at) {
   if (LIKELY(*at != '(')) {
     at = simd_word_end(at);
-    return *at == ' ' ? at : NULL;
+    return *at == ' ' ? at : nullptr;
   }
   at = simd_find(at, tuple_ends);
-  return *at == ')' ? at + 1 : NULL;
+  return *at == ')' ? at + 1 : nullptr;
 }
 
 // A `(` after a small letter, as no name or layout has.
@@ -85,7 +85,7 @@ HOT_INLINE Bytes group_marks(const char *at) {
   return ~simd_in_range(bytes, ' ', 'z') | (bytes == '\\');
 }
 
-// Just past the closing brace of a group that has no group or line break in it; NULL for any other. This one
+// Just past the closing brace of a group that has no group or line break in it; null for any other. This one
 // is exact.
 HOT_INLINE const char *flat_group_end(const char *at) {
   for (uint64_t quotes_passed = 0;;) {
@@ -97,9 +97,9 @@ HOT_INLINE const char *flat_group_end(const char *at) {
     }
     at += __builtin_ctzll(marks);
     if (LIKELY(!__builtin_parityll(quotes_passed)))
-      return *at == '}' ? at + 1 : NULL;
+      return *at == '}' ? at + 1 : nullptr;
     at += *at == '\\';
     if ((unsigned char)*at++ < ' ')
-      return NULL;
+      return nullptr;
   }
 }

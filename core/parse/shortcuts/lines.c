@@ -6,7 +6,7 @@
 // line to the grammar.
 #include "parse/shortcuts/pieces.h"
 
-enum { DEEPEST_INDENT = 64 };
+constexpr int DEEPEST_INDENT = 64;
 
 // The first few are found in one step, if they are only names.
 HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const char *first) {
@@ -15,13 +15,13 @@ HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const cha
     const char *end = first + __builtin_ctzll(ends);
     uint32_t index = name_table_find(&builder->name_table, hash_text(span_between(at + 1, end)));
     if (UNLIKELY(index == NO_INDEX))
-      return NULL;
+      return nullptr;
     add_near_link(builder, index);
     if (*end == ')')
       return end + 1;
     at = end + 2;
     if (UNLIKELY(memcmp(end, ", ", 2) != 0))
-      return NULL;
+      return nullptr;
     if (UNLIKELY(*at != '%'))
       break;
   }
@@ -31,15 +31,15 @@ HOT_INLINE const char *take_operands(Parser *parser, Builder *builder, const cha
 HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char *at) {
   for (uint64_t keys = 0; *at == ',';) {
     uint64_t key_bit = 0;
-    const char *end = NULL;
+    const char *end = nullptr;
     if (starts_skipped_group(parser, at)) {
       key_bit = parser->skipped.key_bit;
       end = flat_group_end(at + parser->skipped.size);
     } else if (UNLIKELY(at[1] != ' ')) {
-      return NULL;
+      return nullptr;
     } else {
       const char *guess = simd_find(at + 2, clause_ends);
-      const Clause *clause = UNLIKELY(*guess == '%') ? NULL : look_up(&parser->attributes, at + 2, guess);
+      const Clause *clause = UNLIKELY(*guess == '%') ? nullptr : look_up(&parser->attributes, at + 2, guess);
       if (LIKELY(clause)) {
         key_bit = clause->key_bit;
         end = guess;
@@ -47,14 +47,14 @@ HOT_INLINE const char *take_clauses(Parser *parser, Builder *builder, const char
       }
     }
     if (UNLIKELY(keys & key_bit))
-      return NULL;
+      return nullptr;
     if (LIKELY(end)) {
       keys |= key_bit;
     } else {
       uint64_t more_keys = keys; // so that `keys` can stay in a register
       end = take_other_clause(parser, at + 2, &more_keys);
       if (!end)
-        return NULL;
+        return nullptr;
       keys = more_keys;
     }
     at = end;
@@ -74,7 +74,7 @@ HOT_INLINE const char *take_line_break(const char *at, Place *next) {
       *next = (Place){at, at + 1, next->line + 1};
   next->at = at;
   return (*at == '%' || *at >= 'A') && next->line != line && at - next->line_start < DEEPEST_INDENT ? at
-                                                                                                    : NULL;
+                                                                                                    : nullptr;
 }
 
 HOT_INLINE void make_room_for_names(Builder *builder, size_t long_name_size) {
@@ -98,11 +98,11 @@ HOT_INLINE size_t make_room(Builder *builder) {
 // `open` is a guess at the head's end.
 HOT_INLINE const char *take_operation(Parser *parser, Builder *builder, const char *at, const char *open,
                                       Instruction *instruction) {
-  const Head *head = LIKELY(open > at) ? look_up(&parser->heads, at, open) : NULL;
+  const Head *head = LIKELY(open > at) ? look_up(&parser->heads, at, open) : nullptr;
   if (UNLIKELY(!head)) {
     head = find_head(parser, at, open);
     if (!head)
-      return NULL;
+      return nullptr;
     open = at + head->size;
   }
   if (builder->can_be_pattern)
@@ -112,7 +112,7 @@ HOT_INLINE const char *take_operation(Parser *parser, Builder *builder, const ch
   // The text is asked first: it is there sooner than the head, and this branch is hard to predict.
   const char *inside = open + 1;
   if (*inside == '%')
-    return LIKELY(!head->content) ? take_operands(parser, builder, inside) : NULL;
+    return LIKELY(!head->content) ? take_operands(parser, builder, inside) : nullptr;
   if (head->content)
     return take_content(parser, inside, head->content);
   return *inside == ')' ? inside + 1 : take_any_operands(parser, inside);
@@ -132,7 +132,7 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
   bool is_root = false;
   Span name = take_own_name(start, &is_root);
   if (UNLIKELY(!name.data || (is_root && builder->root != NO_INDEX)))
-    return NULL;
+    return nullptr;
   const char *open = head_end(name.data);
   uint64_t name_hash = hash_text(name);
   __builtin_prefetch(name_bucket(&builder->name_table, name_hash));
@@ -150,11 +150,11 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
 
   const char *at = take_operation(parser, builder, span_end(name) + 3, open, instruction);
   instruction->operand_count = (uint32_t)builder->links.count - instruction->first_link;
-  at = LIKELY(at) ? take_clauses(parser, builder, at) : NULL;
+  at = LIKELY(at) ? take_clauses(parser, builder, at) : nullptr;
   Place next = {at, place->line_start, place->line};
-  at = LIKELY(at) ? take_line_break(at, &next) : NULL;
+  at = LIKELY(at) ? take_line_break(at, &next) : nullptr;
   if (UNLIKELY(!at || !name_table_add(&builder->name_table, name_hash)))
-    return NULL;
+    return nullptr;
   builder->settled_attributes = builder->attributes.count;
   instruction->attribute_count = (uint8_t)(builder->attributes.count - instruction->first_attribute);
   if (UNLIKELY(is_root))
@@ -164,7 +164,7 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
   return at;
 }
 
-__attribute__((flatten)) void parse_usual_instructions(Parser *parser) {
+[[gnu::flatten]] void parse_usual_instructions(Parser *parser) {
   Builder *builder = parser->builder;
   const char *at = parser->scanner.here.at;
   // With many instructions on one line, a wrong guess for each could take quadratic time.

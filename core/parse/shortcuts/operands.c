@@ -4,7 +4,7 @@
 HOT_INLINE const char *take_name(const NameTable *names, const char *at, uint32_t *index) {
   const char *end = simd_find(at, separators);
   *index = name_table_find(names, hash_text(span_between(at, end)));
-  return LIKELY(*index != NO_INDEX) ? end : NULL;
+  return LIKELY(*index != NO_INDEX) ? end : nullptr;
 }
 
 // Older releases print each operand's shape before it.
@@ -12,15 +12,15 @@ HOT_INLINE const char *take_shaped_operand(Parser *parser, const char *at, uint3
   const Builder *builder = parser->builder;
   const char *blank = shape_end(at);
   if (UNLIKELY(!blank))
-    return NULL;
+    return nullptr;
   const char *end = LIKELY(blank[1] == '%') ? take_name(&builder->name_table, blank + 2, index)
                                             : take_name(&builder->name_table, blank + 1, index);
   if (UNLIKELY(!end))
-    return NULL;
+    return nullptr;
   const Shape *shape = builder->instructions.items[*index].shape;
   bool is_its_text =
       at + shape->text.size == blank && simd_equal_prefix(at, shape->text.data, shape->text.size);
-  return LIKELY(is_its_text) || shape_spelt(parser, span_between(at, blank)) == shape ? end : NULL;
+  return LIKELY(is_its_text) || shape_spelt(parser, span_between(at, blank)) == shape ? end : nullptr;
 }
 
 HOT_INLINE const char *take_operand(Parser *parser, const NameTable *names, const char *at, uint32_t *index) {
@@ -36,12 +36,12 @@ const char *take_any_operands(Parser *parser, const char *at) {
     uint32_t index = 0;
     at = take_operand(parser, &builder->name_table, at, &index);
     if (UNLIKELY(!at))
-      return NULL;
+      return nullptr;
     add_link(builder, index);
     if (*at == ')')
       return at + 1;
     if (UNLIKELY(memcmp(at, ", ", 2) != 0))
-      return NULL;
+      return nullptr;
   }
 }
 
@@ -53,12 +53,12 @@ const char *take_controls(Builder *builder, const char *at) {
     Span name = span_between(at, simd_name_end(at));
     uint32_t index = name_table_find(&builder->name_table, hash_text(name));
     if (index == NO_INDEX)
-      return NULL;
+      return nullptr;
     add_link(builder, index);
     instruction->control_count++;
     at = span_end(name);
     if (*at == '}')
       return at + 1;
   }
-  return NULL;
+  return nullptr;
 }

@@ -1,4 +1,4 @@
-// What the shortcuts share. A `take_` function starts at `at` and gives the place after its piece, or NULL to
+// What the shortcuts share. A `take_` function starts at `at` and gives the place after its piece, or null to
 // leave the whole line to the grammar.
 #pragma once
 
@@ -7,7 +7,9 @@
 
 // Room is made for some lines at a time: for all their attributes, a short name, and the operands that one
 // step finds.
-enum { LINES_AHEAD = 32, NEAR_OPERANDS = DOUBLE_STRIDE / 4 + 1, LINE_ATTRIBUTES = KEY_BITS + 2 };
+constexpr int LINES_AHEAD = 32;
+constexpr int NEAR_OPERANDS = DOUBLE_STRIDE / 4 + 1;
+constexpr int LINE_ATTRIBUTES = KEY_BITS + 2;
 
 // A line is written after the builder's last items, where room has been made.
 HOT_INLINE Instruction *next_instruction(Builder *builder) {
@@ -32,9 +34,10 @@ HOT_INLINE void *look_up(const MemoTable *table, const char *start, const char *
   return memo_table_find(table, hash_text(text), text);
 }
 
-enum { INDENT = 2, ROOT_SIZE = sizeof "ROOT " - 1 };
+constexpr int INDENT = 2;
+constexpr int ROOT_SIZE = sizeof "ROOT " - 1;
 
-// The name in `ROOT %name = `. Its data is NULL when the line starts otherwise.
+// The name in `ROOT %name = `. Its data is null when the line starts otherwise.
 HOT_INLINE Span take_own_name(const char *start, bool *is_root) {
   const char *at = start + 1;
   if (UNLIKELY(*start != '%')) {
@@ -44,7 +47,7 @@ HOT_INLINE Span take_own_name(const char *start, bool *is_root) {
   }
   const char *end = simd_name_end(at);
   if (UNLIKELY(!is_name_start(*at)) || UNLIKELY(memcmp(end, " =", 2) != 0) || UNLIKELY(end[2] != ' '))
-    return (Span){0};
+    return (Span){};
   return span_between(at, end);
 }
 
@@ -58,13 +61,13 @@ static inline void point_at(Parser *parser, const char *at) {
   parser->scanner.here.at = at;
 }
 
-// Where that production stopped; NULL if on another line.
+// Where that production stopped; null if on another line.
 static inline const char *place_reached(const Parser *parser) {
-  return parser->scanner.here.line == parser->scanner.committed.line ? parser->scanner.here.at : NULL;
+  return parser->scanner.here.line == parser->scanner.committed.line ? parser->scanner.here.at : nullptr;
 }
 
 // heads.c
-// For a head that is new, or whose end was guessed wrong. NULL to leave the line.
+// For a head that is new, or whose end was guessed wrong. null to leave the line.
 const Head *find_head(Parser *parser, const char *at, const char *guess);
 
 // operands.c

@@ -3,7 +3,7 @@
 #include "parse/shortcuts/pieces.h"
 
 // Room for names is made this much at a time. A longer one ends a repeat.
-enum { ROOM_FOR_NAMES = 4 << 10 };
+constexpr int ROOM_FOR_NAMES = 4 << 10;
 
 // Copies of what the loop needs, which no store in it can change.
 typedef struct {
@@ -113,11 +113,11 @@ HOT_INLINE bool keep_name(const Repeat *repeat, Span name, size_t index) {
   return true;
 }
 
-// The start of the next instruction or the closing brace, where XLA puts them; else NULL.
+// The start of the next instruction or the closing brace, where XLA puts them; else null.
 HOT_INLINE const char *next_line(const char *at) {
   if (LIKELY(memcmp(at, "\n  %", 4) == 0) || (memcmp(at, "\n  ", 3) == 0 && is_name_start(at[3])))
     return at + 1 + INDENT;
-  return memcmp(at, "\n}", 2) == 0 ? at + 1 : NULL;
+  return memcmp(at, "\n}", 2) == 0 ? at + 1 : nullptr;
 }
 
 // Makes room for the rest of the pattern.
@@ -145,7 +145,7 @@ HOT_INLINE Repeat start_repeat(Parser *parser) {
 }
 
 // Gives whether it took any.
-__attribute__((flatten)) static bool repeat_lines(Parser *parser) {
+[[gnu::flatten]] static bool repeat_lines(Parser *parser) {
   const Builder *builder = parser->builder;
   Scanner *scanner = &parser->scanner;
   const char *start = scanner->here.at;
@@ -160,7 +160,8 @@ __attribute__((flatten)) static bool repeat_lines(Parser *parser) {
     if (UNLIKELY(!name.data || is_root != (index == root) || !keep_name(&repeat, name, index)))
       break;
     progress.at = span_end(name) + strlen(" = ");
-    const char *next = LIKELY(repeat_instruction(&repeat, &progress, index)) ? next_line(progress.at) : NULL;
+    const char *next =
+        LIKELY(repeat_instruction(&repeat, &progress, index)) ? next_line(progress.at) : nullptr;
     if (UNLIKELY(!next))
       break;
     start = next;

@@ -1,7 +1,7 @@
 // Lines that were found to repeat a pattern's become instructions all at once, in loops too simple to stall.
 #include "parse/shortcuts/pieces.h"
 
-enum { NAMES_AHEAD = 16 };
+constexpr int NAMES_AHEAD = 16;
 
 static void copy_instructions(Builder *builder, size_t count, uint32_t line_number) {
   const Pattern *pattern = builder->pattern;
