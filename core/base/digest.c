@@ -1,7 +1,7 @@
 #include "base/digest.h"
 
 Digest digest_bytes(const void *bytes, size_t size) {
-  XXH128_hash_t hash = XXH3_128bits(bytes ? bytes : "", size);
+  XXH128_hash_t hash = XXH3_128bits(bytes, size);
   return (Digest){hash.low64, hash.high64};
 }
 

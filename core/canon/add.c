@@ -80,7 +80,7 @@ static ComputationSummary summary_by_pattern(Canon *canon, const Computation *co
   return summary;
 }
 
-// null when a pattern cannot say what the computation comes to.
+// Null when a pattern cannot say what the computation comes to.
 static KnownSummary *known_summary(Canon *canon, const Computation *computation) {
   CanonScratch *scratch = canon->scratch;
   if (computation->pattern == NO_INDEX)

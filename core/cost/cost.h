@@ -14,14 +14,10 @@ enum {
 Opcode collective_kind(int position);
 
 // What adds up as the program runs, so that loops multiply it.
-enum {
-  WORK_FLOPS,
-  WORK_TRANSCENDENTALS,
-  WORK_BYTES,
-  WORK_COLLECTIVE_RUNS, // one for each kind, like the next
-  WORK_COLLECTIVE_BYTES = WORK_COLLECTIVE_RUNS + COLLECTIVE_KINDS,
-  WORK_KINDS = WORK_COLLECTIVE_BYTES + COLLECTIVE_KINDS,
-};
+enum { WORK_FLOPS, WORK_TRANSCENDENTALS, WORK_BYTES, WORK_COLLECTIVE_RUNS };
+// Runs and bytes have one place for each kind of collective.
+constexpr int WORK_COLLECTIVE_BYTES = WORK_COLLECTIVE_RUNS + COLLECTIVE_KINDS;
+constexpr int WORK_KINDS = WORK_COLLECTIVE_BYTES + COLLECTIVE_KINDS;
 
 typedef struct {
   double of[WORK_KINDS];

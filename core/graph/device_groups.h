@@ -8,7 +8,7 @@ typedef struct {
   int64_t count;             // 0 for `{}`, which is one group of everyone
   int64_t smallest, largest; // sizes of a group
   int64_t members;           // of all groups together
-  // The groups, where the text lists them. null for an iota or a mesh: these hold each of 0..members-1 once.
+  // The groups, where the text lists them. Null for an iota or a mesh: these hold each of 0..members-1 once.
   const Integers *listed;
 } DeviceGroups;
 

@@ -128,7 +128,7 @@ static inline AttributeList instruction_attributes(const Computation *computatio
                          instruction->attribute_count};
 }
 
-// null when there is none.
+// Null when there is none.
 const Attribute *attribute_named(AttributeList attributes, Span key);
 
 static inline const Attribute *instruction_attribute(const Computation *computation,

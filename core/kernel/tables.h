@@ -41,5 +41,5 @@ Digest tables_digest(Tables *tables, char kind, uint64_t index);
 
 // Which builtin attribute it is, or UINT64_MAX for text. Sets `fields` to what follows the code.
 uint64_t tables_open(Tables *tables, uint64_t attribute, Cursor *fields);
-// null unless the attribute is a plain string.
+// Null unless the attribute is a plain string.
 const Entry *tables_string(Tables *tables, uint64_t attribute);

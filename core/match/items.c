@@ -89,7 +89,7 @@ static void compare_from_both_ends(Splitter *next, const Span lists[SIDES], Item
         first_items(next, after_items(next, lists[side], head), total[side] - head - tail);
 }
 
-// Moves `lists` to where their items start. null for a field that is no list.
+// Moves `lists` to where their items start. Null for a field that is no list.
 static Splitter *splitter_for(Span key, Span lists[SIDES]) {
   if (span_is(key, "literal") || span_starts_with(key, "allow_spmd_sharding_"))
     return next_element;

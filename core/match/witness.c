@@ -35,7 +35,7 @@ static uint32_t slot_in(Witness user, Witness value) {
   return NO_INDEX;
 }
 
-// A loop's body comes before its condition. null when it calls nothing.
+// A loop's body comes before its condition. Null when it calls nothing.
 static const Computation *first_callee(Witness call) {
   const IndexVector *callees = version_callees(call.version, call.computation, call.instruction);
   return callees->count ? module_computation(call.version->module, callees->items[0]) : nullptr;

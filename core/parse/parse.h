@@ -29,6 +29,6 @@ void parser_free(Parser *parser);
 // Fills a zeroed module. The caller frees the module, also after a failure.
 void parse_module(Parser *parser, Source source, const ParseOptions *options, Module *module);
 
-// Takes one shape from the front of an attribute's value. null when there is none. The shape lives in
+// Takes one shape from the front of an attribute's value. Null when there is none. The shape lives in
 // the arena, so compare it by content and not by address.
 const Shape *parse_shape_text(Arena *arena, Span *rest);

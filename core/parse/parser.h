@@ -100,10 +100,10 @@ void patterns_free(Patterns *patterns);
 const Shape *shape_read(Arena *arena, Span *rest, const char **expected, Parser *parser);
 
 // shapes.c
-// null, with nothing taken, when no shape starts here.
+// Null, with nothing taken, when no shape starts here.
 const Shape *parse_optional_shape(Parser *parser);
 const Shape *parse_shape(Parser *parser);
-// null unless this text in the window is one whole shape.
+// Null unless this text in the window is one whole shape.
 const Shape *shape_spelt(Parser *parser, Span spelling);
 // Takes a tuple's element from the front of `rest`, if it is spelt like an earlier shape.
 const Shape *shape_recall_element(Parser *parser, Span *rest);
@@ -140,7 +140,7 @@ uint32_t add_references(Parser *parser, const Key *key, Span value, Place place)
 void note_computation_name(Parser *parser, uint64_t hash);
 
 // instruction.c
-// null for a name that is not in our table, until the grammar has met it.
+// Null for a name that is not in our table, until the grammar has met it.
 const SpelledOpcode *opcode_spelt(Parser *parser, Span name);
 void parse_instruction(Parser *parser);
 const Attribute *parse_content(Parser *parser, const Key *key);

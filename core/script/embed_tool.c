@@ -15,13 +15,21 @@ static const char native_folder[] = "core/native/";
 
 int luaopen_native_yaml(lua_State *lua);
 
+[[noreturn]] static void give_up(const char *path) {
+  perror(path);
+  exit(1);
+}
+
 static FILE *open_file(const char *path, const char *mode) {
   FILE *file = fopen(path, mode);
-  if (!file) {
-    perror(path);
-    exit(1);
-  }
+  if (!file)
+    give_up(path);
   return file;
+}
+
+static void close_written(FILE *file, const char *path) {
+  if (ferror(file) || fclose(file) != 0)
+    give_up(path);
 }
 
 static void write_lua(FILE *out, const char *path, char **paths, int count) {
@@ -54,7 +62,10 @@ static XXH128_hash_t read_file(const char *path, FILE *out) {
   XXH3_state_t hash;
   XXH3_128bits_reset(&hash);
   char buffer[4096];
-  for (size_t size; (size = fread(buffer, 1, sizeof buffer, file)) > 0;) {
+  while (!feof(file)) {
+    size_t size = fread(buffer, 1, sizeof buffer, file);
+    if (ferror(file))
+      give_up(path);
     XXH3_128bits_update(&hash, buffer, size);
     if (out)
       fwrite(buffer, 1, size, out);
@@ -112,5 +123,6 @@ int main(int argc, char **argv) {
           basename(argv[2]));
   write_files(out, bytes, argv + 3, argc - 3);
   write_natives(out, argv + 3, argc - 3);
-  return ferror(bytes) || ferror(out) || fclose(bytes) != 0 || fclose(out) != 0;
+  close_written(bytes, argv[2]);
+  close_written(out, argv[1]);
 }

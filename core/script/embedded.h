@@ -18,5 +18,5 @@ extern const luaL_Reg embedded_natives[]; // with LPeg
 
 int luaopen_lpeg(lua_State *lua); // LPeg ships no header
 
-// null when there is no such file.
+// Null when there is no such file.
 const EmbeddedFile *embedded_file(const char *path);

@@ -12,7 +12,7 @@ typedef struct {
   const char *choices; // instead of a reader: the words that it may be
 } AttributeSyntax;
 
-// null for a key that we don't know.
+// Null for a key that we don't know.
 const AttributeSyntax *instruction_attribute_syntax(Span key);
 
 // Reads the value once for all who share it. Reports it and returns false when it is malformed.

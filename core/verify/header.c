@@ -66,6 +66,7 @@ static void read_attributes(Check *check, const AttributeSyntax *syntaxes) {
   for (uint32_t i = 0; i < check->attributes.count; i++) {
     const Attribute *attribute = check->attributes.items[i];
     const AttributeSyntax *syntax = syntaxes;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): each table ends in an entry without a key
     while (syntax->key && !span_is(attribute->key, syntax->key))
       syntax++;
     if (syntax->key)

@@ -198,7 +198,7 @@ const Shape *infer_scan(Check *check) {
     const Shape *expected = i < inputs ? stacked(check, parameter, along, length) : parameter;
     REQUIRE_MATCH(check, expected, operand_shape(check, i), ignored,
                   "operand %u, by parameter %u of to_apply", i, i);
-    if (i >= inputs)
+    if (i >= inputs) // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): one of the last `carries` roots
       REQUIRE_MATCH(check, parameter, roots.items[outputs + i - inputs], ignored,
                     "carry %u that to_apply returns, like the one that it takes", i - inputs);
   }

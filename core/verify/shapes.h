@@ -119,7 +119,7 @@ int64_t size_sum(int64_t a, int64_t b);
 int64_t size_product(int64_t a, int64_t b);
 int64_t elements_in(const Shape *array);
 
-// null when the index leads nowhere.
+// Null when the index leads nowhere.
 const Shape *subshape(const Shape *shape, Integers index);
 // `empty` is what an empty tuple counts as.
 size_t leaf_count(const Shape *shape, size_t empty);

@@ -1,7 +1,7 @@
 // A constant's value, or a parameter's number.
 #include "parse/shortcuts/pieces.h"
 
-// null unless the digits are as XLA writes a parameter's number.
+// Null unless the digits are as XLA writes a parameter's number.
 HOT_INLINE const Attribute *parameter_number(Parser *parser, Span digits) {
   constexpr int MOST_DIGITS = 5;
   size_t number = 0;

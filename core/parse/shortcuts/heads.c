@@ -1,7 +1,7 @@
 // A line's shape and opcode, when they are not found at once.
 #include "parse/shortcuts/pieces.h"
 
-// null for an opcode that only the grammar can place.
+// Null for an opcode that only the grammar can place.
 static const Head *learn_head(Parser *parser, const char *at, const char *blank, const char *open) {
   const SpelledOpcode *opcode = opcode_spelt(parser, span_between(blank + 1, open));
   if (!opcode || is_generic_async(opcode->id))

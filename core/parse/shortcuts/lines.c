@@ -171,10 +171,13 @@ HOT_INLINE const char *take_instruction(Parser *parser, Builder *builder, const 
   if (at - parser->scanner.here.line_start >= DEEPEST_INDENT)
     return;
   scanner_commit(&parser->scanner);
-  for (size_t room_end = 0; at && *at != '}'; at = take_instruction(parser, builder, at))
-    if (UNLIKELY(builder->instructions.count >= room_end) &&
-        (room_end = make_room(builder)) == builder->instructions.count)
+  for (size_t room_end = 0; at && *at != '}'; at = take_instruction(parser, builder, at)) {
+    if (LIKELY(builder->instructions.count < room_end))
+      continue;
+    room_end = make_room(builder);
+    if (room_end == builder->instructions.count)
       break;
+  }
   if (!at)
     builder_drop_unfinished(builder);
   parser->scanner.here = parser->scanner.committed;

@@ -67,7 +67,7 @@ static inline const char *place_reached(const Parser *parser) {
 }
 
 // heads.c
-// For a head that is new, or whose end was guessed wrong. null to leave the line.
+// For a head that is new, or whose end was guessed wrong. Null to leave the line.
 const Head *find_head(Parser *parser, const char *at, const char *guess);
 
 // operands.c
