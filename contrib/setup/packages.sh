@@ -4,7 +4,7 @@
 set -eu
 
 missing=
-for package in libc6-dev make liblua5.4-dev lua-lpeg-dev libyaml-dev libjansson-dev \
+for package in libc6-dev make liblua5.4-dev lua-lpeg-dev libyaml-dev libjansson-dev libaprutil1-dev \
   libzstd-dev zlib1g-dev libxxhash-dev libcmocka-dev "$@"; do
   dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
     missing="$missing $package"

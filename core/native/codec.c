@@ -1,5 +1,5 @@
 // native.codec: see lua/types/native/codec.lua.
-#include <resolv.h>
+#include <apr_base64.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -19,19 +19,20 @@ static int finish(luaL_Buffer *buffer, size_t size, bool succeeded) {
 static int decode_base64(lua_State *lua) {
   Span text = script_check_span(lua, 1);
   luaL_Buffer buffer;
-  size_t room = text.size / 4 * 3 + 3;
-  int size = b64_pton(text.data, (unsigned char *)luaL_buffinitsize(lua, &buffer, room), room);
-  // The library passes over white space, and stops at a NUL.
-  bool valid = size >= 0 && ((size_t)size + 2) / 3 * 4 == text.size;
-  return finish(&buffer, valid ? (size_t)size : 0, valid);
+  unsigned char *bytes = (unsigned char *)luaL_buffinitsize(lua, &buffer, text.size / 4 * 3 + 3);
+  size_t size = (size_t)apr_base64_decode_binary(bytes, text.data), groups = size / 3;
+  // The library stops at the first byte that is no digit. What follows the whole groups must be just the
+  // rest.
+  char rest[sizeof "AA=="];
+  apr_base64_encode_binary(rest, bytes + groups * 3, (int)(size % 3));
+  return finish(&buffer, size, span_is(span_between(text.data + groups * 4, span_end(text)), rest));
 }
 
 static int encode_base64(lua_State *lua) {
   Span bytes = script_check_span(lua, 1);
   luaL_Buffer buffer;
   size_t size = (bytes.size + 2) / 3 * 4;
-  b64_ntop((const unsigned char *)bytes.data, bytes.size, luaL_buffinitsize(lua, &buffer, size + 1),
-           size + 1);
+  apr_base64_encode(luaL_buffinitsize(lua, &buffer, size + 1), bytes.data, (int)bytes.size);
   return finish(&buffer, size, true);
 }
 
