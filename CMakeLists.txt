@@ -73,11 +73,11 @@ target_link_libraries(core PUBLIC base)
 set_source_files_properties(core/native/host.c PROPERTIES COMPILE_DEFINITIONS HLORULES_VERSION="${PROJECT_VERSION}")
 
 # The parser takes these shortcuts only on a processor that has the instructions. GCC inlines no hash beside
-# xxHash's own AVX2 code, and with its default tuning builds each vector constant anew where it is used.
+# xxHash's own AVX2 code.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   file(GLOB shortcuts CONFIGURE_DEPENDS core/parse/shortcuts/*.c)
   set_source_files_properties(${shortcuts} PROPERTIES COMPILE_DEFINITIONS XXH_VECTOR=XXH_SSE2
-    COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt;$<$<C_COMPILER_ID:GNU>:-mtune=btver2>")
+    COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
 endif()
 
 add_executable(hlorules core/main.c)
