@@ -8,17 +8,10 @@
 
 #include "canon/dump.h"
 #include "parse/parser.h"
+#include "support/read_seed.h"
 
 static const char *const seeds[] = {"tests/fuzz/seeds/hlo/loop.hlo", "tests/fuzz/seeds/hlo/shorthand.hlo",
                                     "tests/fuzz/seeds/hlo/printed.hlo", "tests/fuzz/seeds/hlo/repeats.hlo"};
-
-static Text read_seed(const char *path) {
-  Text text = {};
-  Input *input = input_new((Source){.path = path});
-  input_read_all(input, &text);
-  input_free(input);
-  return text;
-}
 
 // The graph as text, with each instruction's line; or else the message that refuses it.
 static Text reading_of(Span text, bool takes_shortcuts) {

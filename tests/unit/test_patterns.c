@@ -10,8 +10,10 @@
 
 #include "base/failure.h"
 #include "parse/parser.h"
+#include "support/read_seed.h"
 
 constexpr int MOST_PATTERNS = 64;
+constexpr char SEED[] = "tests/fuzz/seeds/hlo/repeats.hlo";
 
 typedef struct {
   Parser *parser;
@@ -101,16 +103,8 @@ static size_t assert_read_alike(Span first, Span second) {
   return quick.repeats;
 }
 
-static Text read_seed() {
-  Text text = {};
-  Input *input = input_new((Source){.path = "tests/fuzz/seeds/hlo/repeats.hlo"});
-  input_read_all(input, &text);
-  input_free(input);
-  return text;
-}
-
 static void computations_repeat_in_a_dump_and_across_dumps(void **) {
-  Text seed = read_seed();
+  Text seed = read_seed(SEED);
   assert_int_equal(assert_read_alike(SPAN(""), text_span(&seed)), 2);
   assert_int_equal(assert_read_alike(text_span(&seed), text_span(&seed)), 5);
   VECTOR_FREE(seed);
@@ -118,7 +112,7 @@ static void computations_repeat_in_a_dump_and_across_dumps(void **) {
 
 static void damage_to_any_byte_is_seen(void **) {
   static const char *const damages[] = {"", "1", "a", "b", " ", ",", "\n", "%", "}"};
-  Text seed = read_seed(), damaged = {};
+  Text seed = read_seed(SEED), damaged = {};
   for (size_t at = 0; at < seed.count; at++) {
     for (size_t i = at % 3; i < sizeof damages / sizeof *damages; i += 3) {
       damaged.count = 0;
@@ -131,7 +125,7 @@ static void damage_to_any_byte_is_seen(void **) {
 }
 
 static void the_window_may_end_in_a_pattern_or_a_repeat(void **) {
-  Text seed = read_seed(), shifted = {};
+  Text seed = read_seed(SEED), shifted = {};
   for (size_t inside = 0; inside < seed.count; inside += 29) {
     shifted.count = 0;
     text_format(&shifted, "//%*s\n%s", (int)(READ_SIZE - inside), "", text_span(&seed).data);
