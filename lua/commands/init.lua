@@ -37,6 +37,21 @@ local function missing_files(source, target)
   return files
 end
 
+---Leaves no part of a file behind, which the next `init` would take for the user's own.
+---@param path string
+---@param content string
+local function write_whole(path, content)
+  fs.make_folders(path:match("^(.*)/"))
+  local written, problem = trouble.try(fs.create, path, content)
+  if not written then
+    local part = fs.kind(path) == "file" and fs.read(path)
+    if part and content:sub(1, #part) == part then
+      fs.remove(path)
+    end
+    trouble.raise("%s", problem)
+  end
+end
+
 ---@param invocation Invocation
 ---@return integer status
 local function run(invocation)
@@ -49,8 +64,7 @@ local function run(invocation)
   local files = options.github and missing_files("contrib/github/", target .. ".github/workflows/")
     or missing_files("contrib/template/", target)
   for _, file in ipairs(files) do
-    fs.make_folders(file.path:match("^(.*)/"))
-    fs.create(file.path, file.content)
+    write_whole(file.path, file.content)
     print.line("wrote %s", file.path)
   end
   local place = root == "." and "" or " -C " .. escape.terminal(shell.quote(root))

@@ -1,4 +1,4 @@
-"""`update` on a file system that is really full: a small tmpfs, in a mount namespace of the test's own."""
+"""`update` and `init` on a file system that is really full: a small tmpfs, in a mount namespace of the test's own."""
 
 import contextlib
 import itertools
@@ -173,3 +173,14 @@ def test_a_dump_folder_that_the_command_removed_is_no_full_disk(project):
     done = project("update", status=1)
     assert "no dump" in done.stdout
     assert "make room" not in done.stdout
+
+
+@pytest.mark.parametrize("room", range(3))
+def test_init_can_be_run_again_once_there_is_room(project, room):
+    with small_disk(project, project.root / "new") as disk:
+        disk.fill("pages", room)
+        done = disk.run("init", "new")
+        assert done.returncode == 2 and NO_SPACE in done.stderr
+        disk.make_room()
+        assert disk.run("init", "new").returncode == 0
+        assert disk.run("list", "-C", "new", "--profile", "stable-image").returncode == 0
