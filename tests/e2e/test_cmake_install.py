@@ -1,5 +1,7 @@
+import shutil
 import subprocess
 
+import pytest
 from support.tiny_project import program
 
 
@@ -17,3 +19,13 @@ def test_installs_a_binary_that_needs_nothing_else(hlorules):
 
     dumps = hlorules.write("a.hlo", program()), hlorules.write("b.hlo", program().replace("ROOT y", "ROOT z"))
     subprocess.run([prefix / "bin/hlorules", "diff", *dumps], cwd="/", env={}, check=True)
+
+
+@pytest.mark.parametrize("compiler", ["gcc-12", "clang-14"])
+def test_an_old_compiler_is_refused_by_name(compiler, repository, tmp_path):
+    if not shutil.which(compiler):
+        pytest.skip(f"needs {compiler}")
+    command = ["cmake", "-S", repository, "-B", tmp_path, f"-DCMAKE_C_COMPILER={compiler}"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "needs GCC 16 or Clang 22" in done.stderr and compiler in done.stderr
