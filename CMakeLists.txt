@@ -4,7 +4,7 @@ project(hlorules VERSION 0.1.0 LANGUAGES C)
 if(NOT (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16) AND
    NOT (CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
   message(FATAL_ERROR "hlorules needs GCC 16 or Clang 22, or later, but ${CMAKE_C_COMPILER} is "
-    "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Name another in CC, and configure again with --fresh.")
+    "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Name another in CC, and delete any old build folder.")
 endif()
 
 option(HLORULES_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -38,7 +38,7 @@ foreach(library lua5.4-lpeg lua5.4 yaml jansson aprutil-1 zstd z)
   find_library(LIBRARY_${library} NAMES lib${library}.a ${library} lib${plain}.a ${plain} REQUIRED)
   target_link_libraries(dependencies INTERFACE ${LIBRARY_${library}})
 endforeach()
-foreach(header xxhash.h yaml.h jansson.h apr_base64.h zstd.h zlib.h)
+foreach(header xxhash.h yaml.h jansson.h apr_base64.h apr_general.h zstd.h zlib.h)
   string(MAKE_C_IDENTIFIER HEADER_${header} folder)
   find_path(${folder} ${header} PATH_SUFFIXES apr-1.0 apr-1 REQUIRED)
   target_include_directories(dependencies SYSTEM INTERFACE ${${folder}})

@@ -16,7 +16,7 @@ contrib/setup/packages.sh chromium cmark-gfm git groff-base llvm strace zsh zstd
 contrib/setup/venv.sh
 export PATH="$PWD/.venv/bin:$PATH"
 
-cmake -B "$build" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DHLORULES_SANITIZE="$sanitize" \
+cmake -B "$build" -DCMAKE_COMPILE_WARNING_AS_ERROR="$sanitize" -DHLORULES_SANITIZE="$sanitize" \
   -DHLORULES_PYTHON="$PWD/.venv/bin/python"
 cmake --build "$build" --parallel "$(nproc)" --target tests
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -8,5 +8,5 @@ constexpr int MAX_NESTING = 100;      // tuple shapes, nested operands, inline c
 constexpr int MAX_RANK = 255;
 constexpr int MAX_ATTRIBUTES = 250;         // on one instruction
 constexpr int MAX_UNKNOWN_OPCODES = 10'000; // distinct ones in a module
-constexpr int MAX_PASSED_IDS =
-    30'000'000; // renumbered values, counted again at each call that they are below
+// Renumbered values, counted again at each call that they are below.
+constexpr int MAX_PASSED_IDS = 30'000'000;

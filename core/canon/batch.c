@@ -7,6 +7,7 @@
 
 // Below this much input, starting a thread takes longer than it saves.
 constexpr int WORTH_A_THREAD = 256 << 10;
+
 constexpr int MAX_THREADS = 8;
 constexpr int THREAD_STACK = 8 << 20;
 

@@ -8,6 +8,7 @@
 
 // A counter takes a handful of steps to follow. The limit also bounds the recursion.
 constexpr int STEP_LIMIT = 64;
+
 constexpr int WHOLE = -1;
 constexpr int NO_ELEMENT = -2;
 

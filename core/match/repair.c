@@ -12,6 +12,7 @@ typedef struct {
 
 // An edit outweighs partners that come from different places in the source.
 constexpr int EDIT_POINTS = 4;
+
 constexpr int LONGEST_CHAIN = 32;
 constexpr int WORST_DETOUR = 2 * EDIT_POINTS;
 

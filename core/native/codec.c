@@ -21,8 +21,7 @@ static int decode_base64(lua_State *lua) {
   luaL_Buffer buffer;
   unsigned char *bytes = (unsigned char *)luaL_buffinitsize(lua, &buffer, text.size / 4 * 3 + 3);
   size_t size = (size_t)apr_base64_decode_binary(bytes, text.data), groups = size / 3;
-  // The library stops at the first byte that is no digit. What follows the whole groups must be just the
-  // rest.
+  // The library stops at the first byte that is no digit, so check that the text ends as these bytes would.
   char rest[sizeof "AA=="];
   apr_base64_encode_binary(rest, bytes + groups * 3, (int)(size % 3));
   return finish(&buffer, size, span_is(span_between(text.data + groups * 4, span_end(text)), rest));
