@@ -17,6 +17,7 @@ return {
         pair("{{0,2,4,6},{1,3,5,7}}", "mesh['a'=2,'b'=4], device_ids=([4,2]T(1,0)) {'b'}"),
         pair("{{0,2},{1,3},{4,6},{5,7}}", "mesh['a'=2,'b'=4] {'b':(1)2}"),
         pair("{{3,2},{1,0}}", "mesh['a'=2,'b'=2], device_ids=(3,1,2,0) {'a'}"),
+        pair("{{3}}", "single_device[device_id=3] {}"),
         pair("mesh['axis_0'=2,'axis_1'=1,'axis_2'=4] {'axis_2'}", "mesh['x'=2,'y'=4] {'y'}"),
       },
       differ = {

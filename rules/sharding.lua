@@ -61,6 +61,7 @@ return {
           [[d = f32[2] domain(), domain={kind="sharding", entry={devices=[2]<=[2]}, exit={devices=[2]0,1}}]],
         },
         pair("{maximal_mesh[device_id=3]}", "{maximal device=3}"),
+        pair("{single_device[device_id=3]}", "{maximal device=3}"),
         { propagating("true"), propagating("{true}") },
       },
       differ = {

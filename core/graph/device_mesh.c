@@ -99,18 +99,18 @@ static const char *take_device_ids(Span *rest, Arena *arena, const DeviceMesh *m
   return iota.count == mesh->devices ? nullptr : "device_ids must have one id for each device of the mesh";
 }
 
-static const char *take_maximal_mesh(Span *rest) {
+static const char *take_single_device(Span *rest) {
   int64_t device;
   bool taken = value_take(rest, "[") && value_take(rest, "device_id") && value_take(rest, "=") &&
                value_take_integer(rest, &device) && device >= 0 && value_take(rest, "]");
-  return taken ? nullptr : "expected maximal_mesh[device_id=N]";
+  return taken ? nullptr : "expected [device_id=N] for a mesh of one device";
 }
 
 const char *device_mesh_take(Span *rest, Arena *arena, DeviceMesh *mesh) {
   mesh->axis_count = mesh->part_count = 0;
   mesh->devices = 1;
-  if (value_take(rest, "maximal_mesh"))
-    return take_maximal_mesh(rest);
+  if (value_take(rest, "single_device") || value_take(rest, "maximal_mesh"))
+    return take_single_device(rest);
   if (!value_take(rest, "mesh") || !value_take(rest, "["))
     return "expected mesh[...]";
   while (!value_take(rest, "]")) {

@@ -37,7 +37,8 @@ typedef struct {
 const char *device_iota_take(Span *rest, Arena *arena, DeviceIota *iota);
 int64_t device_iota_at(const DeviceIota *iota, int64_t position);
 
-// `mesh['a'=2,'b'=4]` with its `device_ids`, or `maximal_mesh[device_id=3]`.
+// `mesh['a'=2,'b'=4]` with its `device_ids`, or `single_device[device_id=3]`, which older XLA calls
+// `maximal_mesh`.
 const char *device_mesh_take(Span *rest, Arena *arena, DeviceMesh *mesh);
 // `'a'` or `'b':(1)2`, which must not overlap one that was taken before. Multiplies `devices` by its size.
 const char *device_mesh_take_axis(Span *rest, DeviceMesh *mesh, int64_t *devices);

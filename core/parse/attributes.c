@@ -130,7 +130,7 @@ static void skip_run(Scanner *scanner) {
   }
 }
 
-// mesh: 'mesh[' axes ']' [', device_ids=(' ... ')'] '{' axes '}'
+// mesh: ('mesh' | 'single_device' | 'maximal_mesh') '[' axes ']' [', device_ids=(' ... ')'] '{' axes '}'
 static void skip_mesh(Scanner *scanner) {
   scanner_name(scanner, "a mesh");
   if (scanner_peek(scanner) != '[')
@@ -152,7 +152,7 @@ static inline Span skip_value(Scanner *scanner, ValueForm form) {
   const char *start = scanner->here.at;
   if (first == '{') {
     (form == VALUE_BLOB ? scanner_skip_blob : scanner_skip_brackets)(scanner);
-  } else if (form == VALUE_DEVICE_GROUPS && first == 'm') {
+  } else if (form == VALUE_DEVICE_GROUPS && (first == 'm' || first == 's')) {
     skip_mesh(scanner);
   } else {
     skip_run(scanner);

@@ -141,7 +141,7 @@ static void take_part(Span *rest, Arena *arena, Leaf *leaf) {
 // After its opening brace.
 static Leaf take_leaf(Span *rest, Arena *arena) {
   Leaf leaf = {.kind = SPAN("devices"), .rank = -1};
-  if (comes_next(*rest, "mesh") || comes_next(*rest, "maximal_mesh")) {
+  if (comes_next(*rest, "mesh") || comes_next(*rest, "single_device") || comes_next(*rest, "maximal_mesh")) {
     take_named(rest, arena, &leaf);
     return leaf;
   }

@@ -42,7 +42,10 @@ spelled.mesh = Ct(token("mesh") * Cg(axes, "axes") * Cg(device_ids * token(")"),
 ---Captures `{'a', 'b':(1)2}` as AxisReference[].
 spelled.axes = list(Ct(name * sub_axis ^ -1), "{", "}")
 
----Captures the device of `maximal_mesh[device_id=3]`.
-spelled.maximal_mesh = token("maximal_mesh", "[", "device_id", "=") * integer * token("]")
+---Captures the device of `single_device[device_id=3]`, which older XLA calls `maximal_mesh`.
+spelled.maximal_mesh = (token("single_device") + token("maximal_mesh"))
+  * token("[", "device_id", "=")
+  * integer
+  * token("]")
 
 return spelled

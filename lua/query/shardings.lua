@@ -45,7 +45,7 @@ end
 ---@return boolean
 local function shardy_replicates(text, meshes)
   local mesh, dimensions = text:match("@([%w_]+),%s*(%b[])")
-  if not mesh or dimensions:find("?", 1, true) or mesh:find("^maximal") then
+  if not mesh or dimensions:find("?", 1, true) or mesh:find("^maximal") or mesh:find("^single_device") then
     return false
   end
   for axis in dimensions:gmatch('"([^"]*)"') do
