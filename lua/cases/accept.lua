@@ -87,6 +87,7 @@ local function plan_change(run, folder, steps)
 end
 
 ---The record is of what made the references, so it changes only with them, or where it is missing.
+---Or where they are found to have whole tuples, so that `check` asks for those from now on.
 ---@param folder CaseFolder
 ---@param steps Step[]
 ---@param delivery Delivery
@@ -100,7 +101,8 @@ local function new_provenance(folder, steps, delivery)
   if has_new_programs or has_references and folder.damaged_provenance then
     return provenance.encode(delivery.provenance())
   end
-  local current = has_references and not folder.provenance and delivery.provenance()
+  local is_missing = not folder.provenance or delivery.whole_tuples and not folder.provenance.whole_tuples
+  local current = has_references and is_missing and delivery.provenance()
   return current and provenance.encode(current) or nil
 end
 

@@ -7,6 +7,7 @@ local matrix = require("config.matrix")
 local overlay = require("config.values").overlay
 local process = require("native.process")
 local trouble = require("trouble")
+local whole_tuples = require("cases.whole_tuples")
 local xla_flags = require("cases.xla_flags")
 
 local compile = {}
@@ -20,6 +21,8 @@ local HASH_SEEDS = 1 << 32
 ---@field folder string where the dumps land
 ---@field command JobCommand
 ---@field settings Environment
+---@field number integer which of the `--repeat` runs
+---@field whole_tuples boolean it has our flag for them
 ---@field lack_of_room string? the first that was seen while it ran
 
 ---Run 1 keeps a seed that is pinned, since the references were made with it.
@@ -32,20 +35,23 @@ local function hash_seed(settings, number)
 end
 
 ---@param run Run
----@param case Case
----@param stage_names string[]
+---@param task Task
 ---@param number integer which of the `--repeat` runs
+---@param is_retry boolean? XLA may have refused the flag for whole tuples
 ---@return Compile
-function compile.start(run, case, stage_names, number)
+function compile.start(run, task, number, is_retry)
+  local case = task.case
   if not case.run then
     trouble.raise("%s: the case has no 'run', so it needs --dumps", case.origin)
   end
   local settings = environment.of(run.project, run.profile, case)
+  local whole = not is_retry and not whole_tuples.are_decided_by(settings.flags) and whole_tuples.are_wanted(run, task)
   local job, private = process.open()
   local folder = private .. "/dumps"
   fs.make_folders(folder)
-  local dump_flags = table.concat(xla_flags.for_dumping(folder, stage_names, settings.elide), " ")
-  local placeholders = { dump_dir = folder, dump_flags = (dump_flags:gsub("=true", "=True")) }
+  local dump_flags = table.concat(xla_flags.for_dumping(folder, task.plan.stages, settings.elide), " ")
+  dump_flags = whole and dump_flags .. " " .. whole_tuples.FLAG or dump_flags
+  local placeholders = { dump_dir = folder, dump_flags = (dump_flags:gsub("=true", "=True"):gsub("=false$", "=False")) }
   local own_flags = matrix.fill(table.concat(settings.flags, " "), placeholders)
   local env = overlay(matrix.fill_all(settings.variables, placeholders), {
     XLA_FLAGS = own_flags == "" and dump_flags or own_flags .. " " .. dump_flags,
@@ -57,7 +63,7 @@ function compile.start(run, case, stage_names, number)
   local command = { arguments = arguments, folder = run.project.root, env = env, timeout = case.timeout }
   command.kept_phrase = lost_dumps.LOG_PHRASE
   process.start(job, command)
-  return { job = job, folder = folder, command = command, settings = settings }
+  return { job = job, folder = folder, command = command, settings = settings, number = number, whole_tuples = whole }
 end
 
 ---@param settings Environment
@@ -88,11 +94,13 @@ end
 
 ---@param started Compile
 ---@return Problem? failure
+---@return boolean needs_retry
 function compile.finish(started)
   local ending = process.finish(started.job)
   local message = describe_failure("the compile", started.command, ending)
     or lost_dumps.describe(started, ending.output)
-  return message and { message = message, output = end_of(started.settings, ending.output) }
+  local failure = message and { message = message, output = end_of(started.settings, ending.output) }
+  return failure, whole_tuples.may_be_refused(started, ending)
 end
 
 ---@param project Project

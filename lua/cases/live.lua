@@ -39,11 +39,12 @@ function Pool:wants_more(batch)
 end
 
 ---@param batch Batch
-function Pool:start(batch)
-  batch.begun = batch.begun + 1
-  local ok, started = trouble.try(compile.start, self.run, batch.task.case, batch.task.plan.stages, batch.begun)
+---@param number integer of the run; one that has begun is tried again
+function Pool:start(batch, number)
+  local ok, started = trouble.try(compile.start, self.run, batch.task, number, number <= batch.begun)
+  batch.begun = math.max(batch.begun, number)
   if ok then
-    batch.compiles[#batch.compiles + 1], batch.running = started, batch.running + 1
+    batch.compiles[number], batch.running = started, batch.running + 1
     table.insert(self.running, { batch = batch, compile = started })
   else
     batch.failure = { message = started }
@@ -65,8 +66,14 @@ function Pool:wait(progress)
   end
   if index then
     local ended = table.remove(self.running, index)
-    local failure = compile.finish(ended.compile)
-    ended.batch.failure, ended.batch.running = ended.batch.failure or failure, ended.batch.running - 1
+    local failure, needs_retry = compile.finish(ended.compile)
+    ended.batch.running = ended.batch.running - 1
+    if needs_retry then
+      process.close(ended.compile.job)
+      self:start(ended.batch, ended.compile.number)
+    else
+      ended.batch.failure = ended.batch.failure or failure
+    end
   end
 end
 
@@ -82,8 +89,9 @@ local function delivery_of(run, batch)
     folders = folders,
     failure = batch.failure,
     started = batch.started,
+    whole_tuples = batch.compiles[1] and batch.compiles[1].whole_tuples,
     provenance = function()
-      return provenance.current(run, batch.compiles[1].settings)
+      return provenance.current(run, batch.compiles[1])
     end,
   }
 end
@@ -112,7 +120,7 @@ return function(run, tasks, progress, receive)
   while taken < #tasks or #pool.batches > 0 do
     local newest, has_room = pool.batches[#pool.batches], #pool.running < run.options.jobs
     if has_room and newest and pool:wants_more(newest) then
-      pool:start(newest)
+      pool:start(newest, newest.begun + 1)
     elseif has_room and taken < #tasks then
       taken = taken + 1
       local batch = { task = tasks[taken], compiles = {}, begun = 0, running = 0, started = process.now() }

@@ -36,6 +36,7 @@ local runner = {}
 ---@field folders string[] one for each run
 ---@field failure Problem?
 ---@field started number
+---@field whole_tuples boolean? they were compiled just now, with the flag for that
 ---@field provenance fun(): Provenance? asked for only when needed, since it may run the probe
 
 ---Fills in `task.result`.

@@ -38,9 +38,16 @@ end
 
 ---@param run Run
 ---@param task Task
+---@return string
+function stored.path(run, task)
+  return layout.profile_folder(run.project, run.profile.references) .. "/" .. task.case.name
+end
+
+---@param run Run
+---@param task Task
 ---@return CaseFolder
 function stored.open(run, task)
-  local path = layout.profile_folder(run.project, run.profile.references) .. "/" .. task.case.name
+  local path = stored.path(run, task)
   local folder = { path = path, names = {}, references = {} }
   if not next(task.plan.compared) then
     return folder

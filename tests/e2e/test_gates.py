@@ -82,6 +82,7 @@ def test_a_failure_says_how_the_set_up_differs(project, hlorules):
             "probe": ["jax 1", "backend cpu"],
             "XLA_FLAGS": ["--fast=true", "--same=1"],
             "LIBTPU_INIT_ARGS": [],
+            "whole_tuples": True,
         },
     }
     hlorules.write("version", "jax 2\nbackend cpu\n")
@@ -105,6 +106,7 @@ def test_the_record_has_no_secret_and_no_path_of_the_machine(project):
         "probe": ["$MY_API_KEY ./x .../python https://example.org/a"],
         "XLA_FLAGS": ["--auth=$HF_TOKEN", "--cache=.../tune.txt"],
         "LIBTPU_INIT_ARGS": [],
+        "whole_tuples": True,
     }
 
 

@@ -46,7 +46,7 @@ def test_flags_are_the_callers_then_the_profiles_then_the_cases_then_ours(projec
     assert flags_of(project) == [
         *["--a=x y", "--b=1", "--c=", "--d", "--xla_dump_to=" + compile["folder"]],
         *["--xla_dump_hlo_as_text=true", "--xla_dump_hlo_as_long_text=true"],
-        *["--xla_dump_include_timestamp=true", "--xla_dump_large_constants=true"],
+        *["--xla_dump_include_timestamp=true", "--xla_dump_large_constants=true", "--xla_dump_compact_gte=false"],
     ]
     assert compile["env"]["JAX_ENABLE_COMPILATION_CACHE"] == "false"
     assert compile["env"]["KEPT"] == "base"

@@ -92,3 +92,47 @@ def test_a_dump_that_xla_cannot_write_is_noticed_though_the_caller_silenced_its_
         "resource.setrlimit(resource.RLIMIT_NOFILE, limits)"
     )
     assert "XLA could not write" in hlorules("update", env={"TF_CPP_MIN_LOG_LEVEL": "3"}, status=2).stderr
+
+
+@pytest.fixture(params=["pinned", "newest"])
+def python(request):
+    if request.param == "newest" and "HLORULES_NIGHTLY_PYTHON" not in os.environ:
+        pytest.skip("HLORULES_NIGHTLY_PYTHON names no Python with the newest jax")
+    return sys.executable if request.param == "pinned" else os.environ["HLORULES_NIGHTLY_PYTHON"]
+
+
+TAGGED_ELEMENT = """
+import os
+from jaxlib import xla_client
+PAIR = "tuple<tensor<f32>, tensor<f32>>"
+text = f'''module @jit_step {{
+  func.func private @twice(%x: tensor<f32>) -> {PAIR} {{
+    %pair = stablehlo.tuple %x, %x : {PAIR}
+    return %pair : {PAIR}
+  }}
+  func.func @main(%x: tensor<f32>) -> tensor<f32> {{
+    %pair = call @twice(%x) : (tensor<f32>) -> {PAIR}
+    %first = stablehlo.get_tuple_element %pair[0] {{mhlo.frontend_attributes = {{tag = "{os.environ["TAG"]}"}}}}
+      : ({PAIR}) -> tensor<f32>
+    %result = stablehlo.sine %first : tensor<f32>
+    return %result : tensor<f32>
+  }}
+}}'''
+device = jax.devices()[0]
+device.client.compile_and_load(text, xla_client.DeviceList((device,)))
+"""
+
+
+def test_an_attribute_of_a_tuples_element_counts(hlorules, define, python):
+    define(TAGGED_ELEMENT, run=[python, "src é/model.py"], stages={"after": "off"})
+    hlorules("update", env={"TAG": "one"}, status=0)
+    hlorules("check", env={"TAG": "one"}, status=0)
+    assert "frontend_attributes.tag" in hlorules("check", env={"TAG": "two"}, status=1).stdout
+
+
+def test_a_program_with_a_host_callback_is_verified(hlorules, define, python):
+    define(
+        "def step(x):\n    jax.debug.print('{}', x)\n    return x\ncompile_step(step)", run=[python, "src é/model.py"]
+    )
+    hlorules.write("configs/profiles/verified.yaml", "extends: default\nverify: true\n")
+    hlorules("update", "--profile", "verified", status=0)

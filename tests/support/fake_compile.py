@@ -9,6 +9,9 @@ from pathlib import Path
 
 flags = shlex.split(os.environ["XLA_FLAGS"])
 folder = [flag.split("=", 1)[1] for flag in flags if flag.startswith("--xla_dump_to=")][-1]
+# FAKE_XLA is `old` for one that dies of this flag, as XLA does of any that it lacks.
+if os.environ.get("FAKE_XLA") == "old" and "--xla_dump_compact_gte=false" in flags:
+    sys.exit("Unknown flag in XLA_FLAGS: --xla_dump_compact_gte=false")
 source = Path("programs", sys.argv[1])
 seeded = source.with_name(f"{source.name}-seed{os.environ.get('PYTHONHASHSEED')}")
 for dump in sorted((seeded if seeded.exists() else source).iterdir()):
