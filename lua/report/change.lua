@@ -1,5 +1,6 @@
 -- One change in words, the same in every format.
 
+local callee = require("report.callee")
 local excerpt = require("report.excerpt")
 local host = require("native.host")
 local words = require("report.words")
@@ -8,8 +9,6 @@ local change_words = {}
 
 local NAME_WIDTH = 40
 local CALLERS_NAMED = 3
--- Where an instruction's text names what it calls.
-local TARGETS = { ["custom-call"] = 'custom_call_target="([^"]+)"', call = "to_apply=%%?([%w_]+)" }
 
 ---A source from its installed package on, or else as short as it can be while it opens from the working folder.
 ---@param source string
@@ -29,8 +28,7 @@ function change_words.title(change)
     return "module header"
   end
   local title = change.kind .. " " .. excerpt.head(change.opcode or "instruction", NAME_WIDTH)
-  local text = TARGETS[change.opcode] and (change.b_text or change.a_text)
-  local target = text and text:match("^[^\n]*"):match(TARGETS[change.opcode])
+  local target = callee.name(change.opcode, change.b_text or change.a_text or "")
   if target then
     return title .. " " .. excerpt.head(target, NAME_WIDTH)
   end
