@@ -1,6 +1,7 @@
 // Adding a computation to the module's form. One that repeats a pattern mostly has the pattern's summary.
 #include "base/failure.h"
 #include "base/limits.h"
+#include "canon/entry_layout.h"
 #include "canon/scratch.h"
 
 // Once the ids of known summaries fill this much, no more are kept.

@@ -1,6 +1,7 @@
 // Without entry_computation_layout, XLA takes it from the entry's parameters and root. So a header that only
 // repeats those is another spelling of one that has none.
-#include "canon/scratch.h"
+#include "canon/entry_layout.h"
+
 #include "graph/value.h"
 
 // Takes the shape's text from the front, allowing for comments and spaces between the elements of tuples.
@@ -44,4 +45,21 @@ bool entry_layout_is_implied(const Module *module, const Computation *entry, Are
   return value_take(&rest, "{") && take_shape(&rest, &parameters) && value_take(&rest, "->") &&
          take_shape(&rest, entry->instructions[entry->root].shape) && value_take(&rest, "}") &&
          value_at_end(&rest);
+}
+
+Span entry_layout_implied(const Computation *entry, Arena *arena) {
+  const Shape *result = entry->instructions[entry->root].shape;
+  Shape parameters;
+  if (!parameter_tuple(entry, arena, &parameters) || result->kind == SHAPE_OMITTED)
+    return (Span){};
+  for (uint32_t i = 0; i < parameters.element_count; i++)
+    if (parameters.elements[i]->kind == SHAPE_OMITTED)
+      return (Span){};
+  Text text = {};
+  text_add(&text, "{");
+  shape_print(&text, &parameters, true);
+  text_format(&text, "->%.*s}", SPAN_FORMAT(result->text));
+  Span layout = arena_copy_span(arena, text_span(&text));
+  VECTOR_FREE(text);
+  return layout;
 }

@@ -40,4 +40,3 @@ void hasher_add_fields(Hasher *hasher, CanonScratch *scratch, const Field *field
 
 // Takes the instructions' own digests and ids from the scratch memory.
 ComputationSummary summary_of(Canon *canon, const Computation *computation);
-bool entry_layout_is_implied(const Module *module, const Computation *entry, Arena *arena);

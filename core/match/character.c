@@ -1,5 +1,6 @@
 // What each edit is like: which edits are repeats of it, and how much it matters.
 #include "match/entries.h"
+#include "match/header.h"
 #include "match/items.h"
 
 // The first thing in which two shapes differ: the type, a size, or else the layout or structure.
@@ -20,11 +21,12 @@ static uint64_t resizing(const Shape *a, const Shape *b) {
 }
 
 typedef struct {
+  Match *match;
   uint64_t paths, values;
   uint64_t resharding;  // a key of the first sharding that differs
   bool beyond_places;   // a field differs that is more than a place in a list, or restates one
   bool beyond_mentions; // a field differs that is more than an item that a group gains or loses
-  bool beyond_entry;    // a header field differs that does not list the entry's parameters or results
+  bool beyond_entry; // a header field differs that does more than restate the entry's parameters or results
 } FieldKeys;
 
 static uint64_t path_key(const FieldPath *path) {
@@ -52,9 +54,10 @@ static uint64_t values_key(const FieldPath *path, const Field *a, const Field *b
 static void add_field(void *context, const FieldPath *path, const Field *a, const Field *b) {
   FieldKeys *keys = context;
   Span key = path->parent ? SPAN("") : path->key;
-  keys->beyond_entry |= !span_is(key, "entry_computation_layout") &&
-                        !span_starts_with(key, "allow_spmd_sharding_") &&
-                        !span_is(key, "input_output_alias") && !span_is(key, "buffer_donor");
+  keys->beyond_entry |= header_is_layout(path)
+                            ? header_layouts_outrun_entries(keys->match, path, a, b)
+                            : !span_starts_with(key, "allow_spmd_sharding_") &&
+                                  !span_is(key, "input_output_alias") && !span_is(key, "buffer_donor");
   keys->beyond_mentions |= !path->parent || (a && b);
   if (span_is(key, "shape"))
     return;
@@ -130,7 +133,7 @@ static Character modified_character(Match *match, const Edit *edit) {
   const Pairing *pairing = edit->pairing;
   const Half *old = &pairing->side[SIDE_A], *new = &pairing->side[SIDE_B];
   uint32_t a = edit->at.at[SIDE_A], b = edit->at.at[SIDE_B];
-  FieldKeys keys = {};
+  FieldKeys keys = {.match = match};
   if (edit->aspects & ASPECT_OWN)
     match_field_differences(match, edit, add_field, &keys);
   bool same_opcode = pairing_same_opcode(pairing, a, b);
@@ -188,7 +191,7 @@ static Character subgraph_character(const Match *match, const Edit *edit) {
 }
 
 static Character fields_character(Match *match, const Edit *edit) {
-  FieldKeys keys = {};
+  FieldKeys keys = {.match = match};
   match_field_differences(match, edit, add_field, &keys);
   return (Character){.signature = key_with(keys.paths, keys.values),
                      .derived = edit->kind == EDIT_HEADER && !keys.beyond_entry,

@@ -1,5 +1,5 @@
 // The edits that a pairing leaves: instructions that differ from their partners, and subgraphs without any.
-#include "match/match.h"
+#include "match/header.h"
 
 Edit *match_add_edit(Match *match, EditKind kind, Pairing *pairing, Couple at) {
   uint32_t index = (uint32_t)match->edits.count;
@@ -20,9 +20,7 @@ void match_modify(Match *match, Pairing *pairing, uint32_t a, unsigned aspect) {
 static Field fields_of(Match *match, const Edit *edit, int side) {
   const Canon *canon = match->versions[side].canon;
   if (edit->kind == EDIT_HEADER)
-    // What the header repeats of the entry can be left out only where both sides have their entry.
-    return match->partial ? rule_run_header_fields(canon->run, &match->scratch, nullptr)
-                          : canon_header_fields(canon, &match->scratch);
+    return header_fields(match, side);
   const Half *half = &edit->pairing->side[side];
   if (edit->kind == EDIT_COMPUTATION)
     return rule_run_computation_fields(canon->run, &match->scratch, half->computation);

@@ -103,6 +103,13 @@ static Splitter *splitter_for(Span key, Span lists[SIDES]) {
   return next_braced;
 }
 
+static size_t least_items(Span key, const ItemDifferences *found) {
+  // However short it is, the report names the parameter or output of each item.
+  if (items_in_step(found) && span_is(key, "entry_computation_layout"))
+    return 1;
+  return items_in_step(found) && span_is(key, "literal") ? LEAST_ELEMENTS : LEAST_ITEMS;
+}
+
 bool item_differences(const FieldPath *path, const Field *a, const Field *b, ItemDifferences *found) {
   if (path->parent || !a || !b || !a->text.size || !b->text.size)
     return false;
@@ -112,12 +119,10 @@ bool item_differences(const FieldPath *path, const Field *a, const Field *b, Ite
     return false;
   *found = (ItemDifferences){};
   compare_in_step(next, lists[SIDE_A], lists[SIDE_B], found);
-  size_t least = span_is(path->key, "literal") && found->total[SIDE_A] == found->total[SIDE_B]
-                     ? LEAST_ELEMENTS
-                     : LEAST_ITEMS;
+  size_t least = least_items(path->key, found);
   if (found->total[SIDE_A] < least && found->total[SIDE_B] < least)
     return false;
-  if (found->total[SIDE_A] != found->total[SIDE_B])
+  if (!items_in_step(found))
     compare_from_both_ends(next, lists, found);
   return found->differing > 0;
 }

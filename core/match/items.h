@@ -19,5 +19,10 @@ typedef struct {
   size_t total[SIDES];
 } ItemDifferences;
 
+// Whether each difference is one item, at the same place on both sides.
+static inline bool items_in_step(const ItemDifferences *items) {
+  return items->total[SIDE_A] == items->total[SIDE_B];
+}
+
 // False when the values are no lists, or are short enough to read whole. Either field may be null.
 bool item_differences(const FieldPath *path, const Field *a, const Field *b, ItemDifferences *found);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "match/entries.h"
+#include "match/items.h"
 #include "script/glue.h"
 
 static const char *const side_keys[SIDES] = {"a", "b"};
@@ -17,6 +18,10 @@ typedef struct {
 void push_change(Pusher *pusher, const Entry *entry);
 void push_fields(Pusher *pusher, const Edit *edit);
 void push_neighbourhood(Pusher *pusher, const Edit *edit);
+
+// For two values of entry_computation_layout: gives each item in the list on top of the stack its
+// `parameter` or `output`.
+void set_layout_owners(Pusher *pusher, Span a, Span b, const ItemDifferences *items);
 
 // Pushes `file:line`. False, with nothing pushed, where that is unknown.
 bool push_source(Pusher *pusher, Witness witness);

@@ -1,5 +1,6 @@
 // What differs in an edit, field by field. Edges and callees are fields here too.
-#include "match/items.h"
+#include "match/header.h"
+#include "match/mention.h"
 #include "match/push.h"
 
 constexpr int MOST_OPERANDS = 64;
@@ -30,6 +31,13 @@ static void set_values(lua_State *lua, const Span values[SIDES]) {
   }
 }
 
+// Empties the scratch text into a copy that lasts while the field is written.
+static Span take_text(Pusher *pusher) {
+  Span copy = arena_copy_span(&pusher->match->scratch, text_span(&pusher->text));
+  pusher->text.count = 0;
+  return copy;
+}
+
 // Plain text reads best as it was written.
 static Span shown_text(Pusher *pusher, const Field *field) {
   if (!field)
@@ -38,9 +46,7 @@ static Span shown_text(Pusher *pusher, const Field *field) {
       !memchr(field->text.data, '*', field->text.size))
     return field->text;
   field_print(&pusher->text, field);
-  Span printed = arena_copy_span(&pusher->match->scratch, text_span(&pusher->text));
-  pusher->text.count = 0;
-  return printed;
+  return take_text(pusher);
 }
 
 // A rule's `describe` and the words for the header's lists need the whole values.
@@ -91,6 +97,8 @@ static void append_difference(void *context, const FieldPath *path, const Field 
   bool narrowed = item_differences(path, a, b, &items);
   if (narrowed) {
     push_items(list, path, &items);
+    if (a && b && header_is_layout(path))
+      set_layout_owners(pusher, a->text, b->text, &items);
     lua_setfield(pusher->lua, -2, "items");
   } else {
     set_values(pusher->lua, (Span[]){shown_text(pusher, a), shown_text(pusher, b)});
@@ -110,11 +118,21 @@ static void append_unless_callees(void *context, const FieldPath *path, const Fi
 // Adds one side's value to the scratch text. False when that side has none.
 typedef bool Writer(Text *out, const Half *half, uint32_t index, uint32_t slot);
 
-static void append_written(Pusher *pusher, const Edit *edit, Writer *write, uint32_t slot) {
+// `named` is null unless each value stands for one instruction.
+static void append_written(Pusher *pusher, const Edit *edit, Writer *write, uint32_t slot,
+                           const Couple *named) {
   begin_field(pusher);
+  Span values[SIDES] = {};
   for (int side = 0; side < SIDES; side++)
     if (write(&pusher->text, &edit->pairing->side[side], edit->at.at[side], slot))
-      pusher_set_text(pusher, side_keys[side]);
+      values[side] = take_text(pusher);
+  if (named && span_equal(values[SIDE_A], values[SIDE_B]))
+    for (int side = 0; side < SIDES; side++) {
+      text_append(&pusher->text, values[side]);
+      mention_tell_apart(&pusher->text, &pusher->match->scratch, edit->pairing, *named, side);
+      values[side] = take_text(pusher);
+    }
+  set_values(pusher->lua, values);
   script_append(pusher->lua);
 }
 
@@ -133,21 +151,11 @@ static bool write_entry_mark(Text *out, const Half *half, uint32_t, uint32_t) {
   return true;
 }
 
-// Names need not correspond across the sides, so what the operand is goes with each.
 static bool write_operand(Text *out, const Half *half, uint32_t index, uint32_t slot) {
   Indices operands = half_operands(half, index);
-  if (slot >= operands.count)
-    return false;
-  uint32_t operand = operands.items[slot];
-  const Attribute *place = half_tuple(half, operand)
-                               ? instruction_attribute(half->computation, half_at(half, operand), "index")
-                               : nullptr;
-  if (place)
-    text_format(out, "%%%s (element %s of %%%s)", half_name(half, operand), place->value.data,
-                half_name(half, half_operands(half, operand).items[0]));
-  else
-    text_format(out, "%s %%%s", half_opcode_name(half, operand).data, half_name(half, operand));
-  return true;
+  if (slot < operands.count)
+    mention_write(out, half, operands.items[slot]);
+  return slot < operands.count;
 }
 
 static bool write_controls(Text *out, const Half *half, uint32_t index, uint32_t) {
@@ -169,7 +177,14 @@ static bool write_callees(Text *out, const Half *half, uint32_t index, uint32_t)
 
 static void append_named(Pusher *pusher, const Edit *edit, const char *name, Writer *write) {
   text_add(&pusher->text, name);
-  append_written(pusher, edit, write, 0);
+  append_written(pusher, edit, write, 0, nullptr);
+}
+
+static void append_root(Pusher *pusher, const Edit *edit) {
+  const Half *halves = edit->pairing->side;
+  text_add(&pusher->text, "root");
+  append_written(pusher, edit, write_root, 0,
+                 &(Couple){{halves[SIDE_A].computation->root, halves[SIDE_B].computation->root}});
 }
 
 // Adds to the last field where its new operand comes from.
@@ -185,10 +200,12 @@ static void append_operands(Pusher *pusher, const Edit *edit) {
   const Half *old = &edit->pairing->side[SIDE_A], *new = &edit->pairing->side[SIDE_B];
   Indices x = half_operands(old, edit->at.at[SIDE_A]), y = half_operands(new, edit->at.at[SIDE_B]);
   for (uint32_t slot = 0, listed = 0; (slot < x.count || slot < y.count) && listed < MOST_OPERANDS; slot++) {
-    if (slot < x.count && slot < y.count && old->partner[x.items[slot]] == y.items[slot])
+    bool in_both = slot < x.count && slot < y.count;
+    if (in_both && old->partner[x.items[slot]] == y.items[slot])
       continue;
     text_format(&pusher->text, "operand.%u", slot);
-    append_written(pusher, edit, write_operand, slot);
+    append_written(pusher, edit, write_operand, slot,
+                   in_both ? &(Couple){{x.items[slot], y.items[slot]}} : nullptr);
     if (!listed && slot < y.count)
       set_operand_source(pusher, new, y.items[slot]);
     listed++;
@@ -223,7 +240,7 @@ static void append_modifications(Pusher *pusher, const Edit *edit) {
   if (edit->aspects & ASPECT_CONTROLS)
     append_named(pusher, edit, "control-predecessors", write_controls);
   if (edit->aspects & ASPECT_ROOT)
-    append_named(pusher, edit, "root", write_root);
+    append_root(pusher, edit);
   if (edit->aspects & ASPECT_IDS)
     match_renumbered_fields(pusher->match, edit, append_difference, &(FieldList){pusher, ""});
 }

@@ -48,17 +48,20 @@ static size_t set_followers(Pusher *pusher, uint32_t parent, size_t next) {
 }
 
 // The header speaks of the entry's parameters by number, and a reader knows them by name.
-static void set_parameters(lua_State *lua, Version *version, const char *key) {
+static void set_parameters(lua_State *lua, Match *match, int side) {
+  Version *version = &match->versions[side];
   const Computation *entry = module_computation(version->module, version->module->entry);
   lua_newtable(lua);
-  for (uint32_t number = 0, index; (index = version_parameter(version, entry, number)) != NO_INDEX;
+  // In a file that is cut off before its entry, another computation stands in for that.
+  bool known = !match->partial || version->module->has_entry;
+  for (uint32_t number = 0, index; known && (index = version_parameter(version, entry, number)) != NO_INDEX;
        number++) {
     const Instruction *parameter = &entry->instructions[index];
     Span op_name = source_place(&version->tables, &version->scratch, entry, parameter).op_name;
     script_push_span(lua, op_name.size ? op_name : span_of(instruction_name(entry, parameter)));
     lua_rawseti(lua, -2, number);
   }
-  lua_setfield(lua, -2, key);
+  lua_setfield(lua, -2, side_keys[side]);
 }
 
 static void push_result(Work *work) {
@@ -76,7 +79,7 @@ static void push_result(Work *work) {
   lua_newtable(lua);
   if (work->match.edits.count && work->match.edits.items[0].kind == EDIT_HEADER)
     for (int side = 0; side < SIDES; side++)
-      set_parameters(lua, &work->match.versions[side], side_keys[side]);
+      set_parameters(lua, &work->match, side);
   lua_setfield(lua, -2, "parameters");
   script_set_integer(lua, "omitted", (lua_Integer)(entries->top_count - shown));
   script_set_integer(lua, "paired", (lua_Integer)match_paired_count(&work->match));

@@ -1,5 +1,6 @@
 -- From the matcher's entries to the changes of a report.
 
+local entry_layout = require("compare.entry_layout")
 local hlo = require("native.hlo")
 local trouble = require("trouble")
 local words = require("report.words")
@@ -41,6 +42,17 @@ local function details_of(raw, change, context)
   return change.kind == "module" and require("compare.donation").describe(raw, context.parameters) or nil
 end
 
+---Equal names and ids can mean different things on the two sides, and `x → x` would tell a reader nothing.
+---@param raw FieldChange
+---@param details string[]?
+---@return FieldChange
+local function field_of(raw, details)
+  if not details and raw.a and raw.a == raw.b then
+    details = { "stands for something else now, though both sides read " .. raw.a }
+  end
+  return { field = raw.field, a = raw.a, b = raw.b, details = details }
+end
+
 ---@param name string
 ---@param items RawItems
 ---@return string? note
@@ -61,10 +73,12 @@ local function fields_of(change, context, notes)
   for _, raw in ipairs(change.fields) do
     local details = details_of(raw, change, context)
     if raw.items and not details then
-      table.move(raw.items, 1, #raw.items, #fields + 1, fields)
+      for _, item in ipairs(raw.items) do
+        fields[#fields + 1] = field_of(item, entry_layout.describe(item, context.parameters.b))
+      end
       notes[#notes + 1] = item_counts(raw.field, raw.items)
     else
-      fields[#fields + 1] = { field = raw.field, a = raw.a, b = raw.b, details = details }
+      fields[#fields + 1] = field_of(raw, details)
     end
   end
   return fields

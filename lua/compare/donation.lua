@@ -24,8 +24,7 @@ local function only_in(pattern, list, other, names)
     shared[item] = true
   end
   for item, number in (list or ""):gmatch(pattern) do
-    local name = names[tonumber(number)]
-    found[#found + 1] = not shared[item] and (name and ("%s (#%s)"):format(name, number) or "#" .. number) or nil
+    found[#found + 1] = not shared[item] and words.parameter(number, names) or nil
   end
   return found
 end

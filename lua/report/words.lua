@@ -47,6 +47,15 @@ function words.count(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
+---One of the entry's parameters, such as `weights (#0)`.
+---@param number integer|string
+---@param names table<integer, string> by number
+---@return string
+function words.parameter(number, names)
+  local name = names[tonumber(number)]
+  return name and ("%s (#%s)"):format(name, number) or "#" .. number
+end
+
 ---Says that a list goes on.
 ---@param left integer
 ---@param noun string

@@ -86,7 +86,7 @@ local function telling_follower(change)
   for _, follower in ipairs(change.downstream or {}) do
     local field = follower.fields[1]
     local is_wiring = PLUMBING[follower.opcode] or field and WIRING[field.field:match("^[^.]*")]
-    if field and field.a and field.b and not is_wiring and #field.a + #field.b <= ONE_LINE then
+    if field and field.a and field.b and not (is_wiring or field.details) and #field.a + #field.b <= ONE_LINE then
       return follower
     end
   end

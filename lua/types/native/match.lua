@@ -3,8 +3,13 @@
 
 local match = {}
 
+---An item of entry_computation_layout has the tuple indices that lead to it, where they hold for both sides.
+---@class RawItem: FieldChange
+---@field parameter integer[]? starting with the parameter's number
+---@field output integer[]? empty where the result is one array
+
 ---The first items that differ in a long list, as fields of their own.
----@class RawItems: FieldChange[]
+---@class RawItems: RawItem[]
 ---@field differing integer
 ---@field a_total integer
 ---@field b_total integer
