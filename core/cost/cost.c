@@ -48,8 +48,7 @@ static void add_fusion(Meter *meter, Site fusion, Work *work) {
 }
 
 // Its bytes are those of the whole array: an all-gather's result, a reduce-scatter's operand.
-static void add_collective(Meter *meter, Site site, Work *work) {
-  Opcode kind = operation_kind(site_opcode(site));
+static void add_collective(Meter *meter, Site site, Opcode kind, Work *work) {
   double bytes = kind == OP_REDUCE_SCATTER ? operand_bytes(meter, site, 0)
                                            : bytes_of(meter, operation_result(site.instruction));
   for (int i = 0; i < COLLECTIVE_KINDS; i++) {
@@ -66,11 +65,22 @@ static void add_operation(Meter *meter, Site site, Work *work) {
   if (opcode_has(opcode, TRAIT_COLLECTIVE)) {
     if (!counts_as_collective(&meter->uses[site.computation->index], opcode))
       return;
-    add_collective(meter, site, work);
+    add_collective(meter, site, operation_kind(opcode), work);
   }
   meter->cost.copies += opcode == OP_COPY_START;
   add_arithmetic(meter, site, work);
   work->of[WORK_BYTES] += bytes_accessed(meter, site);
+}
+
+static void add_collective_or_kernel(Meter *meter, Site call, Work *work) {
+  Opcode kind = collective_started_by_call(call);
+  if (kind != OP_UNKNOWN) {
+    add_collective(meter, call, kind, work);
+    work->of[WORK_FLOPS] += kind == OP_ALL_REDUCE ? elements_of(meter, call.instruction->shape) : 0;
+    work->of[WORK_BYTES] += bytes_accessed(meter, call);
+  } else if (collective_ended_by_call(call) == OP_UNKNOWN) {
+    add_custom_call(meter, call, work);
+  }
 }
 
 static void add_simple(Meter *meter, Site site, Size size, Work *work) {
@@ -98,7 +108,7 @@ static void add_instruction(Meter *meter, Site site, Work *work) {
   case OP_FUSION: add_fusion(meter, site, work); break;
   case OP_CALL:
   case OP_ASYNC_START: add_work(work, summary_of(meter, operation_body(meter->module, site)), 1); break;
-  case OP_CUSTOM_CALL: add_custom_call(meter, site, work); break;
+  case OP_CUSTOM_CALL: add_collective_or_kernel(meter, site, work); break;
   default: add_operation(meter, site, work);
   }
 }

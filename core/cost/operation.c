@@ -46,6 +46,27 @@ bool target_is_matmul(Span target) {
          span_is(target, "__onednn$convolution");
 }
 
+static Opcode collective_of_call(Site site, const char *suffix) {
+  static const Opcode kinds[] = {OP_ALL_GATHER, OP_ALL_REDUCE, OP_ALL_TO_ALL, OP_COLLECTIVE_PERMUTE,
+                                 OP_REDUCE_SCATTER};
+  Span target = site_opcode(site) == OP_CUSTOM_CALL ? operation_target(site) : SPAN("");
+  if (!span_ends_with(target, suffix))
+    return OP_UNKNOWN;
+  target.size -= strlen(suffix);
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    if (span_equal(target, opcode_table[kinds[i]].name))
+      return kinds[i];
+  return OP_UNKNOWN;
+}
+
+Opcode collective_started_by_call(Site site) {
+  return collective_of_call(site, "-start");
+}
+
+Opcode collective_ended_by_call(Site site) {
+  return collective_of_call(site, "-done");
+}
+
 bool operation_forwards(Site site) {
   if (site.instruction->operand_count == 0)
     return false;

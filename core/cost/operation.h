@@ -41,5 +41,10 @@ bool target_is_annotation(Span target);
 // A custom call that XLA has put in place of a dot or a convolution.
 bool target_is_matmul(Span target);
 
+// Before optimisation, jax writes an async collective as two custom calls, such as all-gather-start and
+// all-gather-done. Gives the collective that such a call starts or ends, or else OP_UNKNOWN.
+Opcode collective_started_by_call(Site site);
+Opcode collective_ended_by_call(Site site);
+
 // Hands on its first operand and touches no data.
 bool operation_forwards(Site site);

@@ -153,6 +153,36 @@ def test_sugared_reduce_scatter_has_its_operands_bytes(cost):
     assert cost(entry, ADD)["collectives"] == [{"kind": "reduce-scatter", "count": 1, "runs": 1, "bytes": 128}]
 
 
+def jax_async(kind, result, between=""):
+    return f"""x = f32[] parameter(0)\n a = f32[32] broadcast(x), dimensions={{}}
+        s = {result} custom-call(a), custom_call_target="{kind}-start"\n {between}
+        ROOT d = {result} custom-call(s), custom_call_target="{kind}-done"
+        """
+
+
+@pytest.mark.parametrize(
+    ("kind", "elements", "size", "flops"),
+    [
+        ("all-gather", 64, 256, 0),
+        ("all-reduce", 32, 128, 32),
+        ("all-to-all", 32, 128, 0),
+        ("collective-permute", 32, 128, 0),
+        ("reduce-scatter", 16, 128, 0),
+    ],
+)
+def test_the_custom_calls_of_an_async_collective_are_that_collective(cost, kind, elements, size, flops):
+    stats = cost(jax_async(kind, f"f32[{elements}]", "b = f32[100] broadcast(x), dimensions={}"))
+    assert stats["collectives"] == [{"kind": kind, "count": 1, "runs": 1, "bytes": size}]
+    assert (stats["kernels"], stats["unpriced"], stats["flops"]) == (0, 0, flops)
+    assert stats["bytes_accessed"] == (4 + 128) + (128 + 4 * elements) + (4 + 400)
+    assert stats["peak_memory"] == 4 + 128 + 4 * elements + 400
+
+
+def test_other_starts_and_dones_are_kernels(cost):
+    stats = cost(jax_async("my-all-gather", "f32[32]"))
+    assert (stats["kernels"], stats["collectives"]) == (2, [])
+
+
 def test_fusion_touches_only_its_border(cost):
     callees = """
         inner { all = f32[10,100] parameter(0)\n i = s32[] parameter(1)
@@ -256,6 +286,12 @@ def test_async_operand_lives_until_the_done(cost):
 )
 def test_layouts_decide_memory(cost, shape, stored):
     assert cost(f"ROOT x = {shape} parameter(0)")["argument_bytes"] == stored
+
+
+def test_host_memory_in_the_header_alone_counts_as_in_memory_analysis(cost):
+    header = ", entry_computation_layout={(f32[9]{0:S(5)})->f32[9]{0:S(5)}}"
+    stats = cost("x = f32[9]{0} parameter(0)\n ROOT n = f32[9]{0} negate(x)", header=header)
+    assert (stats["argument_bytes"], stats["output_bytes"]) == (36, 36)
 
 
 def test_long_call_chains_neither_recurse_nor_overflow(cost):
