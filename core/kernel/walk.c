@@ -60,12 +60,29 @@ static void walk_regions(Walk *walk, Cursor *cursor, int depth) {
     cursor_expect_end(cursor);
 }
 
-static void visit(const Walk *walk, uint64_t kind, Digest content, Span operands, uint64_t location) {
-  walk_begin_call(walk, "visit", kind);
-  lua_pushlstring(walk->lua, (const char *)&content, sizeof content);
-  script_push_span(walk->lua, operands);
-  lua_pushinteger(walk->lua, (lua_Integer)location);
-  lua_call(walk->lua, 4, 0);
+// An operation, as its visitor gets it.
+typedef struct {
+  uint64_t kind, location, dictionary, properties;
+  unsigned mask;
+  Digest content;
+  Span operands;
+} Visited;
+
+static void visit(const Walk *walk, Visited operation, int depth) {
+  lua_State *lua = walk->lua;
+  walk_begin_call(walk, "visit", operation.kind);
+  lua_createtable(lua, 0, 8);
+  script_set_span(lua, "content", (Span){(const char *)&operation.content, sizeof operation.content});
+  script_set_span(lua, "operands", operation.operands);
+  script_set_integer(lua, "location", (lua_Integer)operation.location);
+  if (operation.mask & ATTRIBUTES)
+    script_set_integer(lua, "dictionary", (lua_Integer)operation.dictionary);
+  if (operation.mask & PROPERTIES) {
+    script_set_integer(lua, "properties", (lua_Integer)operation.properties);
+    script_set_boolean(lua, "is_registered", walk->kinds[operation.kind].is_registered);
+  }
+  lua_pushinteger(lua, depth);
+  lua_call(lua, 3, 0);
 }
 
 static unsigned known_parts(const Walk *walk) {
@@ -88,8 +105,9 @@ static void walk_operation(Walk *walk, Cursor *cursor, int depth) {
   Digest content = digest_with(walk->kinds[kind].digest, mask & ~USE_ORDERS);
   if (mask & ATTRIBUTES)
     content = digest_pair(content, walk_dictionary(walk, kind, dictionary));
+  uint64_t properties = mask & PROPERTIES ? cursor_number(cursor) : 0;
   if (mask & PROPERTIES)
-    content = digest_pair(content, walk_properties(walk, kind, cursor_number(cursor)));
+    content = digest_pair(content, walk_properties(walk, kind, properties));
   uint64_t results = mask & RESULTS ? cursor_count(cursor) : 0;
   for (uint64_t i = 0; i < results; i++)
     content = digest_pair(content, tables_digest(walk->tables, 'T', cursor_number(cursor)));
@@ -100,7 +118,7 @@ static void walk_operation(Walk *walk, Cursor *cursor, int depth) {
   if (mask & SUCCESSORS)
     add(walk, digest_span(cursor_list(cursor)));
   if (walk->is_visited)
-    visit(walk, kind, content, operands, location);
+    visit(walk, (Visited){kind, location, dictionary, properties, mask, content, operands}, depth);
   if (mask & USE_ORDERS)
     skip_use_orders(cursor, results);
   if (mask & REGIONS)

@@ -20,28 +20,13 @@ end
 
 kernel.digest = digests.rewrite(kernel.read)
 
----@param data string
----@return KernelListing
-local function listing(data)
-  local operations = {}
-  local walk = program.walk(data, function(name, content, operands, location)
-    operations[#operations + 1] = { name = name, content = content, operands = operands, location = location }
-  end)
-  return {
-    name = walk.name,
-    operations = operations,
-    place = function(operation)
-      return (bytes.attempt(require("lib.mlir.locations").place, walk.source, operation.location))
-    end,
-  }
-end
-
 ---@param a string
 ---@param b string
 ---@return string[]
 function kernel.describe(a, b)
   local lines, reason = bytes.attempt(function()
-    return require("lib.kernel_changes").describe(listing(a), listing(b))
+    local listing = require("lib.mlir.listing")
+    return require("lib.kernel_changes").describe(listing.read(a), listing.read(b))
   end)
   return lines or { ("a kernel's bytes differ, perhaps only in source locations: %s"):format(reason) }
 end

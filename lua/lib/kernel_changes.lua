@@ -1,109 +1,167 @@
 -- Says in words how two kernels differ.
 
+local attributes = require("lib.kernel_attributes")
+local functions = require("lib.kernel_functions")
+local operations = require("lib.kernel_operations")
+
 local changes = {}
 
-local MOST_LISTED = 6
+local MOST_LISTED, MOST_FUNCTIONS, MOST_ATTRIBUTES = 6, 3, 4
+-- Thousands of operations can share one large attribute, and differ only in their types.
+local MOST_OPENED = 50
+local REORDERED = "the same operations%s, with other operands or in another order"
 
 ---@class KernelOperation
 ---@field name string
 ---@field content string its name, attributes and types, without its operands
 ---@field operands string? their numbers, as encoded
----@field location integer?
+---@field holder KernelFunction? the function that it is, or is in
 
 ---@class KernelListing
 ---@field name string?
 ---@field operations KernelOperation[]
 ---@field place (fun(operation: KernelOperation): string?)? where it was written
+---@field attributes (fun(operation: KernelOperation): AttributeValue?)?
 
----@class OperationTally
----@field count integer
----@field unmatched integer operations whose attributes and types no operation of the other kernel has
----@field place string? where the first of those was written, if that is certain
-
----@param kernel KernelListing
----@return table<string, integer>
-local function count_contents(kernel)
-  local counts = {}
-  for _, operation in ipairs(kernel.operations) do
-    counts[operation.content] = (counts[operation.content] or 0) + 1
+---@generic T
+---@param items T[]
+---@param text_of fun(item: T): string
+---@return string
+local function listed(items, text_of)
+  local texts = {}
+  for index = 1, math.min(#items, MOST_LISTED) do
+    texts[index] = text_of(items[index])
   end
-  return counts
-end
-
----@param kernel KernelListing
----@param other KernelListing
----@return table<string, OperationTally>
-local function tally(kernel, other)
-  local tallies, theirs, left = {}, count_contents(other), count_contents(other)
-  for _, operation in ipairs(kernel.operations) do
-    local entry, content = tallies[operation.name] or { count = 0, unmatched = 0 }, operation.content
-    tallies[operation.name], entry.count, left[content] = entry, entry.count + 1, (left[content] or 0) - 1
-    entry.unmatched = entry.unmatched + (left[content] < 0 and 1 or 0)
-    if not theirs[content] and kernel.place then
-      entry.place = entry.place or kernel.place(operation)
-    end
-  end
-  return tallies
-end
-
----@param items string[]
----@param name string
----@param count integer
----@param place string?
-local function list(items, name, count, place)
-  if count > 0 then
-    items[#items + 1] = name .. (count > 1 and " x" .. count or "") .. (place and " at " .. place or "")
-  end
+  return table.concat(texts, ", ") .. (#items > #texts and (" and %d more"):format(#items - #texts) or "")
 end
 
 ---@param lines string[]
 ---@param heading string
----@param items string[]
-local function add_line(lines, heading, items)
-  local more = #items > MOST_LISTED and (" and %d more"):format(#items - MOST_LISTED) or ""
-  if #items > 0 then
-    lines[#lines + 1] = ("%s: %s%s"):format(heading, table.concat(items, ", ", 1, math.min(#items, MOST_LISTED)), more)
-  end
+---@param items OperationChange[]
+---@param kernel KernelListing that of their examples
+local function add_line(lines, heading, items, kernel)
+  local text = listed(items, function(change)
+    local place
+    for _, example in ipairs(kernel.place and change.examples or {}) do
+      place = place or kernel.place(example)
+    end
+    return change.name .. (change.count > 1 and " x" .. change.count or "") .. (place and " at " .. place or "")
+  end)
+  lines[#lines + 1] = #items > 0 and heading .. ": " .. text or nil
 end
 
----Values are numbered by position, so operands compare only where all operations stand as they did.
+---A function's own attributes, such as its block sizes, are often the cause of all the rest.
+---@param modified OperationChange[]
+---@return OperationChange[]
+local function function_first(modified)
+  local ordered = {}
+  for _, change in ipairs(modified) do
+    table.insert(ordered, (change.name == "func.func" or change.name == "tt.func") and 1 or #ordered + 1, change)
+  end
+  return ordered
+end
+
+---@param modified OperationChange[]
 ---@param a KernelListing
 ---@param b KernelListing
----@return string[]
-local function rewired(a, b)
-  local items = {}
-  for index, new in ipairs(b.operations) do
-    local old = a.operations[index]
-    if #a.operations ~= #b.operations or old.content ~= new.content then
-      return {}
-    elseif old.operands ~= new.operands then
-      list(items, new.name, 1, b.place and b.place(new))
+---@return string[] sentences none twice
+local function attribute_sentences(modified, a, b)
+  local sentences, seen, opened = {}, {}, 0
+  for _, change in ipairs(function_first(modified)) do
+    for _, edit in ipairs(change.edits or {}) do
+      local key = edit.old.content .. edit.new.content
+      if not seen[key] and opened < MOST_OPENED and #sentences <= MOST_ATTRIBUTES then
+        seen[key], opened = true, opened + 1
+        local found = attributes.differences(a.attributes(edit.old), b.attributes(edit.new), MOST_ATTRIBUTES + 1)
+        for _, difference in ipairs(found) do
+          local sentence = change.name .. " " .. difference
+          sentences[#sentences + 1], seen[sentence] = not seen[sentence] and sentence or nil, true
+        end
+      end
     end
   end
-  return items
+  return sentences
+end
+
+---@param lines string[]
+---@param found OperationChanges
+---@param where string the function, if the first line does not say
+---@param a KernelListing
+---@param b KernelListing
+local function add_function(lines, found, where, a, b)
+  local first = #lines + 1
+  add_line(lines, "added" .. where, found.added, b)
+  add_line(lines, "removed" .. where, found.removed, a)
+  add_line(lines, "modified" .. where, found.modified, b)
+  local sentences = a.attributes and attribute_sentences(found.modified, a, b) or {}
+  table.move(sentences, 1, math.min(#sentences, MOST_ATTRIBUTES), #lines + 1, lines)
+  lines[#lines + 1] = #sentences > MOST_ATTRIBUTES and "more attributes differ" or nil
+  add_line(lines, "other operands" .. where, found.rewired, b)
+  lines[first] = lines[first] or REORDERED:format(where)
+end
+
+---@param old string?
+---@param new string?
+---@return string
+local function renamed(old, new)
+  return old and new and old ~= new and old .. " -> " .. new or new or old
+end
+
+---@param pair FunctionPair
+---@return KernelFunction?
+local function holder_of(pair)
+  return (pair.new or pair.old).holder
+end
+
+---@param pair FunctionPair
+---@return string
+local function name_of(pair)
+  if not holder_of(pair) then
+    return "the module"
+  end
+  return renamed(pair.old and pair.old.holder.name, pair.new and pair.new.holder.name)
+end
+
+---@param pair FunctionPair
+---@return KernelOperation[] old
+---@return KernelOperation[] new
+local function operations_of(pair)
+  return pair.old and pair.old.operations or {}, pair.new and pair.new.operations or {}
+end
+
+---@param matches FunctionPair[]
+---@return FunctionPair[]
+local function kernels_among(matches)
+  local kernels = {}
+  for _, pair in ipairs(matches) do
+    kernels[#kernels + 1] = holder_of(pair) and holder_of(pair).is_kernel and pair or nil
+  end
+  return kernels
 end
 
 ---@param a KernelListing
 ---@param b KernelListing
 ---@return string[]
 function changes.describe(a, b)
-  local before, after, none = tally(a, b), tally(b, a), { count = 0, unmatched = 0 }
-  local added, removed, changed = {}, {}, {}
-  for name, new in pairs(after) do
-    local old = before[name] or none
-    list(added, name, new.count - old.count, new.place)
-    list(changed, name, math.min(old.unmatched, new.unmatched), new.place)
+  local all, changed = functions.pair(a, b), {}
+  for _, pair in ipairs(all) do
+    changed[#changed + 1] = not operations.equal(operations_of(pair)) and pair or nil
   end
-  for name, old in pairs(before) do
-    list(removed, name, old.count - (after[name] or none).count, old.place)
+  -- A body takes the name of one of its kernels, which need not be the one that changed.
+  local kernels, changed_kernels = kernels_among(all), kernels_among(changed)
+  local title = #kernels > 1 and listed(changed_kernels[1] and changed_kernels or kernels, name_of)
+    or renamed(a.name or "without a name", b.name or "without a name")
+  local lines = { "kernel " .. title }
+  for index = 1, math.min(#changed, MOST_FUNCTIONS) do
+    local pair = changed[index]
+    local is_plain = not holder_of(pair) or #changed_kernels == 1 and pair == changed_kernels[1]
+    add_function(lines, operations.compare(operations_of(pair)), is_plain and "" or " in " .. name_of(pair), a, b)
   end
-  local old_name, new_name = a.name or "without a name", b.name or "without a name"
-  local lines = { "kernel " .. (old_name == new_name and new_name or old_name .. " -> " .. new_name) }
-  add_line(lines, "added", added)
-  add_line(lines, "removed", removed)
-  add_line(lines, "modified", changed)
-  add_line(lines, "other operands", rewired(a, b))
-  lines[2] = lines[2] or "the same operations, with other operands or in another order"
+  if #changed > MOST_FUNCTIONS then
+    local rest = table.move(changed, MOST_FUNCTIONS + 1, #changed, 1, {})
+    lines[#lines + 1] = "also changed: " .. listed(rest, name_of)
+  end
+  lines[2] = lines[2] or REORDERED:format("")
   return lines
 end
 

@@ -10,6 +10,12 @@ end
 
 local kernel, mosaic, triton_call = library("kernel"), library("mosaic"), library("triton_call")
 local sample = codec.base64_decode(library("sample_kernels").base)
+-- Attributes are read only where two kernels have the same operation, so mutants of a seed must meet that seed.
+local relatives = {}
+for index, name in ipairs({ "attributes", "tpu", "triton" }) do
+  local file <close> = assert(io.open("tests/fuzz/seeds/kernels/" .. name, "rb"))
+  relatives[index] = file:read("a")
+end
 
 local function check_payload(reader, payload, other)
   local digest, note = reader.digest(payload)
@@ -31,6 +37,9 @@ end
 return function(data)
   if data:find("^ML") then
     check_payload(kernel, data, sample)
+    for _, relative in ipairs(kernel.digest(data) and relatives or {}) do
+      assert(kernel.describe(relative, data)[2], "what has a digest can be described")
+    end
     kernel.scrub_locations(data)
   elseif data:find("^[{%[m]") then
     check_spelling(library("sharding").canonical, data)

@@ -80,7 +80,7 @@ def test_moving_and_renaming_a_kernel_changes_nothing(hlorules, backend):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (("2.5", "2.75"), "arith.constant"),
+        (("2.5", "2.75"), r"arith\.constant value: 2\.5 -> 2\.75$"),
         (("2.5 +", "2.5 -"), r"added: arith\.subf.* at kernels\.py:7.*removed: arith\.addf"),
         (("x_ref[...] * 2.5 + y_ref", "y_ref[...] * 2.5 + x_ref"), "other operands"),
     ],
@@ -197,6 +197,101 @@ def test_every_builtin_attribute_counts_and_its_location_does_not(hlorules, vers
     )
     assert first == moved
     assert len(set(first)) == len(BUILTIN_ATTRIBUTES)
+
+
+def details_of(hlorules, old, new, version=0):
+    a, b = dump_of(hlorules, "a.hlo", old, version), dump_of(hlorules, "b.hlo", new, version)
+    (change,) = hlorules.json("diff", a, b, status=1)["changes"]
+    return [line.removesuffix(" at -:1") for line in change["fields"][0]["details"]]
+
+
+# As MLIR reads it, and as a report shows it.
+VALUES = [
+    *[(f"-3 : {kind}", "-3") for kind in ("i4", "i8", "si16", "i32", "i64", "index")],
+    *[(f"{value} : {kind}", value) for value in ("0.1", "-2.5", "100.0") for kind in ("bf16", "f16", "f32", "f64")],
+    *[(text, text) for text in ("true", "false", "unit", '"a b"', "@a", "#k.a<1>", "-9223372036854775808")],
+    ("200 : ui8", "200"),
+    ("1.0e-30 : f32", "1e-30"),
+    ("1.0e-45 : f32", "1e-45"),
+    ("1.0000001 : f32", "1.0000001"),
+    ("0.30000000000000004", "0.30000000000000004"),
+    ("-0.0", "-0.0"),
+    ("0xFF800000 : f32", "-inf"),
+    ("0x7FC0 : bf16", "nan"),
+    ("array<i32: 1, -2>", "[1, -2]"),
+    ("array<i1: true, false>", "[true, false]"),
+    ("dense<2.5> : vector<8x128xbf16>", "2.5"),
+    ("dense<[1, -2]> : tensor<2xi8>", "[1, -2]"),
+    ("[1, 2]", "2 items"),
+    *[(text, None) for text in ("1 : i128", "1.0 : f8E5M2", "f32", f'"{"a" * 61}"', r'"\1B"')],
+    ("array<i8: 1, 2, 3, 4, 5, 6, 7, 8, 9>", None),
+]
+
+
+@pytest.mark.parametrize("version", [0, 6])
+def test_a_short_and_simple_value_is_shown(hlorules, version):
+    source = '"k.a"() {{v = {}}} : () -> ()'.format
+    shown = [details_of(hlorules, source(7), source(value), version)[2:] for value, _ in VALUES]
+    assert shown == [[f"k.a v: 7 -> {text}" if text else "k.a v differs"] for _, text in VALUES]
+
+
+def constants(*values):
+    return "".join(f'"k.c"() {{v = {value}}} : () -> () ' for value in values)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ((0, 1, 0), (5, 6, 0), ["modified: k.c x2", "k.c v: 0 -> 5", "k.c v: 1 -> 6"]),
+        ((1, 2), (2, 1), ["modified: k.c x2", "k.c v: 1 -> 2", "k.c v: 2 -> 1"]),
+        ((0, 0), (8, 8), ["modified: k.c x2", "k.c v: 0 -> 8"]),
+        ((1, 2), (3, 3, 2), ["added: k.c", "modified: k.c", "k.c v: 1 -> 3"]),
+        ((1, 2), (3, 4, 2), ["added: k.c", "modified: k.c"]),
+        (("{a = 1}",), ("{b = 1}",), ["modified: k.c", "k.c v.a: 1 -> (none)", "k.c v.b: (none) -> 1"]),
+        (
+            range(5),
+            range(5, 10),
+            ["modified: k.c x5", *(f"k.c v: {n} -> {n + 5}" for n in range(4)), "more attributes differ"],
+        ),
+    ],
+)
+def test_values_are_paired_only_where_that_is_clear(hlorules, old, new, expected):
+    assert details_of(hlorules, constants(*old), constants(*new))[1:] == expected
+
+
+def two_kernels(first=1, second=1, index=1, name="second"):
+    def function(name, value, attributes=""):
+        return f"func.func @{name}() attributes {{{attributes}}} {{ {constants(value)} return }}"
+
+    functions = function("first", first, "k.map = @index"), function(name, second), function("index", index)
+    return f"module @first {{ {' '.join(functions)} }}"
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"second": 2}, ["kernel second", "modified: k.c"]),
+        ({"second": 2, "name": "other"}, ["kernel second -> other", "modified: k.c"]),
+        ({"first": 2, "second": 2}, ["kernel first, second", "modified in first: k.c", "modified in second: k.c"]),
+        ({"index": 2}, ["kernel first, second", "modified in index: k.c"]),
+    ],
+)
+def test_the_function_that_holds_a_change_is_named(hlorules, edit, expected):
+    lines = details_of(hlorules, two_kernels(), two_kernels(**edit))
+    assert [line for line in lines if line != "k.c v: 1 -> 2"] == expected
+
+
+def test_a_changed_grid_parameter_is_named(hlorules):
+    def with_semantics(kind):
+        parameters = f'pltpu.CompilerParams(dimension_semantics=("{kind}",)), grid=(1,)'
+        source = "return pl.pallas_call(scale, out_shape=x, compiler_params="
+        return lower(
+            "tpu", edit=(source + "PARAMETERS", f"import jax.experimental.pallas.tpu as pltpu; {source}{parameters}")
+        )
+
+    (change,) = compare(hlorules, with_semantics("parallel"), with_semantics("arbitrary"), 1)["changes"]
+    values = "#tpu.dimension_semantics<parallel> -> #tpu.dimension_semantics<arbitrary>"
+    assert change["fields"][0]["details"][2:] == [f"func.func dimension_semantics[0]: {values}"]
 
 
 def test_property_layouts_are_those_of_jaxlibs_own_bindings(repository):

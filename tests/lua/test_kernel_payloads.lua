@@ -43,7 +43,8 @@ end
 function tests.a_change_names_the_kernel_and_its_operations()
   local lines = kernel.describe(moved, (base:gsub("scale", "shift")))
   assert(table.concat(lines, "; ") == "kernel b -> a; added: k.shift at k.py:3; removed: k.scale at k.py:9")
-  assert(kernel.describe(base, codec.base64_decode(samples.edited))[2] == "modified: k.scale at k.py:3")
+  lines = kernel.describe(base, codec.base64_decode(samples.edited))
+  assert(table.concat(lines, "; ") == "kernel a; modified: k.scale at k.py:3; k.scale by: 2 -> 3")
 end
 
 local function seed(name)
@@ -57,6 +58,24 @@ function tests.a_kernel_of_newer_jax_is_read_and_its_locations_are_scrubbed()
   local config = ('{"debug_locations": "%s"}'):format(codec.base64_encode(seed("tpu-locations")))
   local stored = codec.base64_decode(require("rules.scrub").text(rules, config):match(': "(.*)"'))
   assert(seed("tpu-locations"):find("/home/ada") and not stored:find("/home/ada") and stored:find("model.py"))
+end
+
+-- The seed has the kernels `first` and `second`, an index map, and an attribute of each kind that has a text.
+function tests.a_change_is_told_with_its_function_and_attribute()
+  local lines = kernel.describe(seed("attributes"), (seed("attributes"):gsub("<fast>", "<slow>")))
+  local expected = "kernel second; modified: k.op; k.op nested[0].mode: #k.mode<fast> -> #k.mode<slow>"
+  assert(table.concat(lines, "; ") == expected)
+end
+
+function tests.a_damaged_attribute_never_hides_the_operations()
+  local whole = seed("attributes")
+  for position = 5, #whole do
+    for _, value in ipairs({ 0, 1, 255, whole:byte(position) ~ 2, whole:byte(position) ~ 16 }) do
+      local damaged = with_byte(whole, position, value)
+      local text = table.concat(kernel.describe(whole, damaged), "; ")
+      assert(not kernel.digest(damaged) or text:find("^kernel .*; "), position)
+    end
+  end
 end
 
 function tests.a_kernel_past_the_limit_is_not_read()

@@ -45,7 +45,9 @@ end
 ---@class Walk
 ---@field source MlirFile
 ---@field text string
----@field name string? the kernel's
+---@field names {attribute: integer, operation: integer}[] of modules and functions, with their operations' numbers
+---@field used table<string, boolean>? the names that something refers to; nil when it could be any
+---@field policy WalkPolicy
 
 ---Fails, in the sense of `bytes.fail`, on all that it does not know.
 ---@param data string
@@ -80,7 +82,7 @@ function program.walk(data, visit)
   if read_private_layout then
     require("lib.mlir.locations").account_for_the_rest(source)
   end
-  return { source = source, text = table.concat(parts), name = names[1] and tables:string(names[1].attribute) }
+  return { source = source, text = table.concat(parts), names = names, used = used, policy = policy }
 end
 
 return program

@@ -62,8 +62,16 @@ function Tables:is_all_explained(layouts) end
 ---Gives a dictionary or, if the writer knew the operation, its attributes and a text that covers the rest.
 ---@alias PropertiesReader fun(operation: string, index: integer, is_known: boolean): integer|NamedAttribute[], string?
 
----`content` covers the name, attributes and types, and `operands` are as written.
----@alias OperationVisitor fun(operation: string, content: string, operands: string, location: integer)
+---@class MlirOperation
+---@field content string covers the name, attributes and types
+---@field operands string as written
+---@field location integer
+---@field dictionary integer? the attribute that holds its attributes
+---@field properties integer? their index, for a `PropertiesReader`
+---@field is_registered boolean? with `properties`: whether the writer knew the operation
+
+---An operation comes before those in its regions, whose `depth` is one more. The outermost have 0.
+---@alias OperationVisitor fun(name: string, operation: MlirOperation, depth: integer)
 
 ---An `ignored` operation is left out if it has only attributes. Of a `named` one, the string under `name_key` is.
 ---@class WalkPolicy
