@@ -183,4 +183,12 @@ function tests.compiled_triton_without_ptx_falls_back()
   assert(not triton_call.digest("not zlib"))
 end
 
+-- The bytes are those that jaxlib 0.10 and 0.12 write for a module that has only a name.
+function tests.a_modules_name_is_its_first_property_in_both_layouts()
+  for _, blob in ipairs({ "\3\1", "\3\1\1" }) do
+    local attributes = sandbox.require(project, "lib.mlir.properties").read("builtin.module", blob, 6)
+    assert(#attributes == 1 and attributes[1].name == "sym_name", attributes[1].name)
+  end
+end
+
 return tests

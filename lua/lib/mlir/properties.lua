@@ -1,5 +1,5 @@
 -- From bytecode version 5, an operation that MLIR knows stores its own attributes in a private layout: their
--- indices, sorted by name. These are the layouts of what Triton kernels are made of.
+-- indices, mostly sorted by name. These are the layouts of what Triton kernels are made of.
 
 local bytes = require("lib.mlir.bytes")
 
@@ -45,7 +45,7 @@ local OPERATIONS_BY_LAYOUT = {
   ["propagateNan"] = "tt.clampf",
   ["rounding?"] = "tt.fp_to_fp",
   ["scope sem"] = "tt.atomic_cas",
-  ["sym_name? sym_visibility? | dlti? sym_name? sym_visibility?"] = "builtin.module",
+  ["sym_name? sym_visibility? dlti? | sym_name? sym_visibility?"] = "builtin.module",
   ["unsignedCmp?"] = "scf.for",
   ["value"] = "arith.constant",
 }
