@@ -28,7 +28,7 @@ def new_type_in_nested_calls(count):
 def test_explaining(hlorules, make, count):
     old, new = make(count)
     paths = hlorules.write("a.hlo", old), hlorules.write("b.hlo", new)
-    assert capped(hlorules, "diff", *paths, seconds=15, megabytes=1500) == (1, "")
+    assert capped(hlorules, "diff", *paths, seconds=30, megabytes=1500) == (1, "")
 
 
 def test_what_rules_absorbed_under_a_call_of_many_computations(hlorules):

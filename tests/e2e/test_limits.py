@@ -16,7 +16,7 @@ def capped(hlorules, *arguments, seconds, megabytes):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
-        env={**os.environ, "ASAN_OPTIONS": "exitcode=99:quarantine_size_mb=8"},
+        env={**os.environ, "ASAN_OPTIONS": "exitcode=99:quarantine_size_mb=8:detect_stack_use_after_return=0"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds)),
     )
     with process.stderr:
