@@ -248,11 +248,17 @@ static bool many_operands_match(Search *search, const Selector *selector, Site s
   return known != NO_INDEX ? known : remember(search, key, operands_match(search, selector, site));
 }
 
+static bool call_matches(const Selector *selector, Site call) {
+  if (selector->any_call || (selector->matmuls && target_is_matmul(operation_target(call))))
+    return true;
+  Opcode collective = collective_started_by_call(call);
+  return collective != OP_UNKNOWN && selector->opcodes[collective];
+}
+
 static bool opcode_matches(const Index *index, const Selector *selector, Site site) {
   Opcode opcode = site_opcode(site);
   return selector->opcodes[site.instruction->opcode_id] &&
-         (opcode != OP_CUSTOM_CALL || !selector->only_matmul_calls ||
-          target_is_matmul(operation_target(site))) &&
+         (opcode != OP_CUSTOM_CALL || call_matches(selector, site)) &&
          (!opcode_has(opcode, TRAIT_COLLECTIVE) ||
           counts_as_collective(&index->uses[site.computation->index], opcode));
 }

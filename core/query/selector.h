@@ -26,7 +26,7 @@ typedef struct {
 typedef struct Selector {
   const bool *opcodes;    // by opcode_id; null for any
   bool hopeless;          // the module has none of those opcodes
-  bool only_matmul_calls; // of custom calls, those that stand for a product
+  bool any_call, matmuls; // which custom calls match, beside those that start one of these collectives
   Demand in_loop, in_fusion, in_entry, async;
   bool tests_size;
   double min_bytes, max_bytes, min_elements, max_elements;

@@ -51,8 +51,10 @@ static void read_opcodes(lua_State *lua, Index *index, Arena *arena, Selector *s
     Span name = index->module->unknown_opcodes.items[i];
     chosen[OP_UNKNOWN + i] = is_named(names, name) || (collectives && sounds_collective(name));
   }
-  selector->only_matmul_calls = !chosen[OP_CUSTOM_CALL];
-  chosen[OP_CUSTOM_CALL] |= matmuls;
+  selector->any_call = chosen[OP_CUSTOM_CALL];
+  selector->matmuls = matmuls;
+  for (Opcode opcode = 0; opcode < OP_UNKNOWN; opcode++)
+    chosen[OP_CUSTOM_CALL] |= matmuls || (chosen[opcode] && opcode_has(opcode, TRAIT_COLLECTIVE));
   selector->opcodes = chosen;
   selector->hopeless = !index_has_any_opcode(index, chosen);
 }

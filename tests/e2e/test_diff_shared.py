@@ -73,7 +73,10 @@ def test_partial_agrees_with_the_labels_of_maxtexts_history(hlorules, shared):
             ["kernel axpy_kernel", "added: arith.subf at axpy.py:14", "removed: arith.addf at axpy.py:14"],
         ),
         ("operands of the dot", ["kernel matmul_kernel", "other operands: tpu.matmul at matmul.py:16"]),
-        ("loop bound", ["kernel newton_kernel", "modified: arith.constant at newton.py:15"]),
+        (
+            "loop bound",
+            ["kernel newton_kernel", "modified: arith.constant at newton.py:15", "arith.constant value: 6 -> 7"],
+        ),
     ],
 )
 def test_a_changed_kernel_is_named_with_its_operations(hlorules, shared, what, expected):

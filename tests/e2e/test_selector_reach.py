@@ -169,3 +169,29 @@ def test_a_value_that_cannot_be_followed_to_its_end_is_an_error(expect):
 def test_a_dump_that_is_cut_before_its_entry_is_an_error(expect):
     dump = "HloModule m, entry_computation_layout={(f32[])->f32[]}\nhelper { ROOT x = f32[] parameter(0) }\n"
     assert "cut off" in expect("forbid: infeed", dump=dump, status=2).stderr
+
+
+ASYNC_CALLS = """HloModule m
+ENTRY e {
+  x = f32[4] parameter(0)
+  start = f32[8] custom-call(x), custom_call_target="all-gather-start"
+  done = f32[8] custom-call(start), custom_call_target="all-gather-done"
+  product = f32[8] custom-call(done), custom_call_target="__cublas$gemm"
+  ROOT own = f32[8] custom-call(product), custom_call_target="my-all-gather-start"
+}"""
+
+
+@pytest.mark.parametrize(
+    ("selector", "found"),
+    [
+        ("all-gather", "start"),
+        ("collective", "start"),
+        ("{async: true}", "start"),
+        ("all-reduce", ""),
+        ("matmul", "product"),
+        ("{opcode: [matmul, all-gather]}", "start product"),
+        ("custom-call", "start done product own"),
+    ],
+)
+def test_the_calls_that_jax_makes_of_an_async_collective_are_that_collective(offenders, selector, found):
+    assert offenders(f"forbid: {selector}", ASYNC_CALLS) == found
