@@ -115,9 +115,9 @@ static uint32_t special_value(const Step *step) {
   }
   if (operation_forwards(step->site))
     return operand_value(step, 0);
-  if (opcode_has(opcode, TRAIT_ASYNC_START) || collective_started_by_call(step->site) != OP_UNKNOWN)
+  if (operation_starts_async(step->site))
     return start_async(step);
-  if (!opcode_has(opcode, TRAIT_ASYNC_DONE) && collective_ended_by_call(step->site) == OP_UNKNOWN)
+  if (!operation_ends_async(step->site))
     return NO_INDEX;
   use_operands(step);
   return part_of(step->lifetimes, operand_value(step, 0), 0);

@@ -46,5 +46,14 @@ bool target_is_matmul(Span target);
 Opcode collective_started_by_call(Site site);
 Opcode collective_ended_by_call(Site site);
 
+// In either spelling.
+static inline bool operation_starts_async(Site site) {
+  return opcode_has(site_opcode(site), TRAIT_ASYNC_START) || collective_started_by_call(site) != OP_UNKNOWN;
+}
+
+static inline bool operation_ends_async(Site site) {
+  return opcode_has(site_opcode(site), TRAIT_ASYNC_DONE) || collective_ended_by_call(site) != OP_UNKNOWN;
+}
+
 // Hands on its first operand and touches no data.
 bool operation_forwards(Site site);

@@ -159,7 +159,7 @@ static bool is_marked_synchronous(Index *index, Site start) {
 
 bool index_is_async(Index *index, Site site) {
   const ComputationUse *use = &index->uses[site.computation->index];
-  if (opcode_has(site_opcode(site), TRAIT_ASYNC_START) || collective_started_by_call(site) != OP_UNKNOWN)
+  if (operation_starts_async(site))
     return !is_marked_synchronous(index, site);
   return use->asynchronous && !is_marked_synchronous(index, use->caller);
 }

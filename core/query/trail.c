@@ -81,7 +81,7 @@ bool trail_advance(Index *index, Trail *trail) {
   }
   if (trail->depth > 0 && makes_tuple(site))
     return step_to(trail, site_operand(site, trail->elements[--trail->depth]));
-  if (opcode_has(opcode, TRAIT_ASYNC_DONE) || opcode == OP_ASYNC_UPDATE || operation_forwards(site) ||
+  if (operation_ends_async(site) || opcode == OP_ASYNC_UPDATE || operation_forwards(site) ||
       (opcode == OP_WHILE && loop_keeps_part(index, trail, site)))
     return step_to(trail, first);
   return (opcode != OP_ASYNC_START || trail->from_done) && enter(index, trail);

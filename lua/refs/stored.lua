@@ -38,16 +38,9 @@ end
 
 ---@param run Run
 ---@param task Task
----@return string
-function stored.path(run, task)
-  return layout.profile_folder(run.project, run.profile.references) .. "/" .. task.case.name
-end
-
----@param run Run
----@param task Task
 ---@return CaseFolder
 function stored.open(run, task)
-  local path = stored.path(run, task)
+  local path = layout.profile_folder(run.project, run.profile.references) .. "/" .. task.case.name
   local folder = { path = path, names = {}, references = {} }
   if not next(task.plan.compared) then
     return folder

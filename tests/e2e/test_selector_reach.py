@@ -188,6 +188,7 @@ ENTRY e {
         ("collective", "start"),
         ("{async: true}", "start"),
         ("all-reduce", ""),
+        ("{opcode: matmul, operand: {opcode: all-gather}}", "product"),
         ("matmul", "product"),
         ("{opcode: [matmul, all-gather]}", "start product"),
         ("custom-call", "start done product own"),
