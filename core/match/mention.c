@@ -6,14 +6,14 @@
 constexpr int LONGEST_CHAIN = 8;
 constexpr int LONGEST_LITERAL = 40;
 
-static bool keeps_values(Opcode opcode) {
+static bool is_another_form(Opcode opcode) {
   return opcode == OP_BROADCAST || opcode == OP_CONVERT || opcode == OP_RESHAPE || opcode == OP_BITCAST ||
          opcode == OP_COPY;
 }
 
 // The literal of the constant that the instruction is, or is another form of. Empty when there is none.
 static Span literal_behind(Site site) {
-  for (int step = 0; step < LONGEST_CHAIN && site.instruction && keeps_values(site_opcode(site)); step++)
+  for (int step = 0; step < LONGEST_CHAIN && site.instruction && is_another_form(site_opcode(site)); step++)
     site = site_operand(site, 0);
   return site.instruction && site_opcode(site) == OP_CONSTANT ? site_attribute(site, "literal") : SPAN("");
 }
@@ -30,7 +30,7 @@ void mention_write(Text *out, const Half *half, uint32_t index) {
   Span literal = literal_behind(site);
   if (!literal.size)
     return;
-  text_add(out, site_opcode(site) == OP_CONSTANT ? " (" : " (constant ");
+  text_add(out, site_opcode(site) == OP_CONSTANT ? " (" : " (from constant ");
   value_compact(out, span_clip(literal, LONGEST_LITERAL));
   text_add(out, literal.size > LONGEST_LITERAL ? "...)" : ")");
 }

@@ -121,11 +121,11 @@ def at_line(line):
     ("define", "old", "new"),
     [
         (chain, "constant %x (2)", "constant %x (3)"),
-        (lambda x, i: chain(x, i, "broadcast"), "broadcast %x (constant 2)", "broadcast %x (constant 3)"),
+        (lambda x, i: chain(x, i, "broadcast"), "broadcast %x (from constant 2)", "broadcast %x (from constant 3)"),
         (
             lambda x, i: chain(x, i, "convert", "broadcast", "reshape"),
-            "reshape %x (constant 2)",
-            "reshape %x (constant 3)",
+            "reshape %x (from constant 2)",
+            "reshape %x (from constant 3)",
         ),
         (lambda x, i: chain(x, i, *["reshape"] * 9), "reshape %x, now %y", "reshape %x, formerly %y"),
         (lambda x, i: slice_of(x, i, f"f32[{8 - i}]"), "slice %x, f32[8]{0}", "slice %x, f32[7]{0}"),

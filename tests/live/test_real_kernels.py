@@ -310,3 +310,16 @@ def test_property_layouts_are_those_of_jaxlibs_own_bindings(repository):
     ours = {name: layouts.split(" | ") for layouts, names in table for name in names.split()}
     assert len(ours) > 80
     assert [name for name, layouts in ours.items() if theirs[name] not in layouts] == []
+
+
+def test_a_large_array_that_many_operations_share_is_not_opened(hlorules):
+    def kernel(last):
+        operations = "".join(f'"k.a"() {{v = #large, w = {number}}} : () -> ()\n' for number in range(180))
+        return f"#large = [{'1, ' * 100_000}{last}]\n{operations}"
+
+    assert "k.a v differs" in details_of(hlorules, kernel(1), kernel(2))
+
+
+def test_a_quote_in_an_attribute_does_not_end_it(hlorules):
+    old, new = (f'"k.a"() {{v = "{text}"}} : () -> ()' for text in ("a\\22b", "c"))
+    assert 'k.a v: "a\\22b" -> "c"' in details_of(hlorules, old, new)

@@ -1,6 +1,7 @@
 -- MLIR's attributes as trees, with the text of those that are short and simple. This is no printer of MLIR.
 
 local bytes = require("lib.mlir.bytes")
+local escapes = require("lib.escapes")
 local numbers = require("lib.mlir.numbers")
 
 local unpack = hlo.mlir_unpack
@@ -9,6 +10,8 @@ local attributes = {}
 
 local ARRAY, DICTIONARY, STRING, SYMBOL, UNIT, INTEGER, FLOAT, DENSE_ARRAY, DENSE_ELEMENTS = 0, 1, 2, 4, 7, 8, 9, 17, 18
 local LONGEST_TEXT, MOST_NUMBERS = 60, 8
+-- Many operations may share one array or dictionary, and a larger one is not opened for each.
+local MOST_BYTES = 512
 
 ---@class AttributeValue
 ---@field text string?
@@ -96,10 +99,13 @@ function read(tables, index)
     return { text = if_simple(data:sub(1, -2), "%s") } -- without its NUL
   end
   local code, position = unpack("v", data)
-  if code == ARRAY or code == DICTIONARY then
+  if #data > MOST_BYTES then
+    return { length = code == ARRAY and unpack("v", data, position) or nil }
+  elseif code == ARRAY or code == DICTIONARY then
     return (code == ARRAY and read_array or read_dictionary)(tables, (unpack("*", data)))
   elseif code == STRING then
-    return { text = if_simple(tables:string(index), '"%s"') }
+    local text = if_simple(tables:string(index), "%s")
+    return { text = text and '"' .. escapes.to_mlir(text) .. '"' }
   elseif code == SYMBOL then
     return { text = if_simple(tables:string((unpack("v", data, position))), "@%s") }
   elseif code == INTEGER or code == FLOAT or code == DENSE_ARRAY or code == DENSE_ELEMENTS then

@@ -49,7 +49,7 @@ end
 ---@param data string
 ---@return KernelListing
 function listing.read(data)
-  local operations, depths = {}, {}
+  local operations, depths, places = {}, {}, {}
   local walk = program.walk(data, function(name, operation, depth)
     ---@cast operation ListedOperation
     operation.name = name
@@ -60,7 +60,11 @@ function listing.read(data)
     name = walk.names[1] and walk.source.tables:string(walk.names[1].attribute),
     operations = operations,
     place = function(operation)
-      return (bytes.attempt(locations.place, walk.source, operation.location))
+      local location = operation.location
+      if places[location] == nil then
+        places[location] = bytes.attempt(locations.place, walk.source, location) or false
+      end
+      return places[location] or nil
     end,
     attributes = function(operation)
       return (bytes.attempt(attributes_of, walk, operation))
