@@ -71,6 +71,7 @@ typedef struct {
   AttributeList attributes;
   uint32_t header_line, last_line;
   bool scheduled;
+  bool compact;   // some get-tuple-element is written as `%t#0`
   bool has_entry; // one is marked ENTRY
   uint32_t entry; // that one, or else the last
   VECTOR(Computation) computations;

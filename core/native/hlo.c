@@ -55,6 +55,7 @@ static void push_summary(lua_State *lua, const Dump *dump, const RuleSet *rules)
   script_set_boolean(lua, "scheduled", module->scheduled);
   script_set_integer(lua, "computations", (lua_Integer)module->computation_count);
   script_set_integer(lua, "instructions", (lua_Integer)module->instruction_count);
+  script_set_boolean(lua, "compact", module->compact);
   script_set_integer(lua, "elided", (lua_Integer)module->elided_count);
   push_unseen(lua, dump, rules);
   lua_setfield(lua, -2, "unseen");

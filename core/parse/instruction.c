@@ -52,6 +52,7 @@ static uint32_t parse_tuple_element(Parser *parser, uint32_t tuple, Place place)
   if (known != NO_INDEX)
     return known;
 
+  parser->module->compact = true;
   const Shape *whole = builder->instructions.items[tuple].shape;
   if (whole->kind != SHAPE_OMITTED && (whole->kind != SHAPE_TUPLE || index >= whole->element_count))
     scanner_fail(scanner, place, "'%.*s' names an element that its tuple does not have",

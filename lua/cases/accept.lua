@@ -87,7 +87,7 @@ local function plan_change(run, folder, steps)
 end
 
 ---The record is of what made the references, so it changes only with them, or where it is missing.
----Or where they are found to have whole tuples, so that `check` asks for those from now on.
+---Or where XLA is found to take the flag for whole tuples, which saves `check` a second compile.
 ---@param folder CaseFolder
 ---@param steps Step[]
 ---@param delivery Delivery

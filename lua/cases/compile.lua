@@ -22,7 +22,8 @@ local HASH_SEEDS = 1 << 32
 ---@field command JobCommand
 ---@field settings Environment
 ---@field number integer which of the `--repeat` runs
----@field whole_tuples boolean it has our flag for them
+---@field task Task
+---@field try Try
 ---@field lack_of_room string? the first that was seen while it ran
 
 ---Run 1 keeps a seed that is pinned, since the references were made with it.
@@ -37,20 +38,20 @@ end
 ---@param run Run
 ---@param task Task
 ---@param number integer which of the `--repeat` runs
----@param is_retry boolean? XLA may have refused the flag for whole tuples
+---@param try Try? unless it is the first
 ---@return Compile
-function compile.start(run, task, number, is_retry)
+function compile.start(run, task, number, try)
   local case = task.case
   if not case.run then
     trouble.raise("%s: the case has no 'run', so it needs --dumps", case.origin)
   end
   local settings = environment.of(run.project, run.profile, case)
-  local whole = not is_retry and not whole_tuples.are_decided_by(settings.flags) and whole_tuples.are_wanted(run, task)
+  try = try or whole_tuples.first_try(run, task, settings)
   local job, private = process.open()
   local folder = private .. "/dumps"
   fs.make_folders(folder)
   local dump_flags = table.concat(xla_flags.for_dumping(folder, task.plan.stages, settings.elide), " ")
-  dump_flags = whole and dump_flags .. " " .. whole_tuples.FLAG or dump_flags
+  dump_flags = try.has_flag and dump_flags .. " " .. whole_tuples.FLAG or dump_flags
   local placeholders = { dump_dir = folder, dump_flags = (dump_flags:gsub("=true", "=True"):gsub("=false$", "=False")) }
   local own_flags = matrix.fill(table.concat(settings.flags, " "), placeholders)
   local env = overlay(matrix.fill_all(settings.variables, placeholders), {
@@ -63,7 +64,7 @@ function compile.start(run, task, number, is_retry)
   local command = { arguments = arguments, folder = run.project.root, env = env, timeout = case.timeout }
   command.kept_phrase = lost_dumps.LOG_PHRASE
   process.start(job, command)
-  return { job = job, folder = folder, command = command, settings = settings, number = number, whole_tuples = whole }
+  return { job = job, folder = folder, command = command, settings = settings, number = number, task = task, try = try }
 end
 
 ---@param settings Environment
@@ -92,15 +93,16 @@ local function describe_failure(what, command, ending)
   return ("%s (%s) %s"):format(what, command.arguments[1], how)
 end
 
+---@param run Run
 ---@param started Compile
 ---@return Problem? failure
----@return boolean needs_retry
-function compile.finish(started)
+---@return Try? next when the command has to be run again
+function compile.finish(run, started)
   local ending = process.finish(started.job)
   local message = describe_failure("the compile", started.command, ending)
     or lost_dumps.describe(started, ending.output)
   local failure = message and { message = message, output = end_of(started.settings, ending.output) }
-  return failure, whole_tuples.may_be_refused(started, ending)
+  return failure, whole_tuples.next_try(run, started, ending)
 end
 
 ---@param project Project

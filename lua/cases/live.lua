@@ -39,9 +39,10 @@ function Pool:wants_more(batch)
 end
 
 ---@param batch Batch
----@param number integer of the run; one that has begun is tried again
-function Pool:start(batch, number)
-  local ok, started = trouble.try(compile.start, self.run, batch.task, number, number <= batch.begun)
+---@param number integer of the run
+---@param try Try? unless it is that run's first
+function Pool:start(batch, number, try)
+  local ok, started = trouble.try(compile.start, self.run, batch.task, number, try)
   batch.begun = math.max(batch.begun, number)
   if ok then
     batch.compiles[number], batch.running = started, batch.running + 1
@@ -66,11 +67,11 @@ function Pool:wait(progress)
   end
   if index then
     local ended = table.remove(self.running, index)
-    local failure, needs_retry = compile.finish(ended.compile)
+    local failure, next_try = compile.finish(self.run, ended.compile)
     ended.batch.running = ended.batch.running - 1
-    if needs_retry then
+    if next_try then
       process.close(ended.compile.job)
-      self:start(ended.batch, ended.compile.number)
+      self:start(ended.batch, ended.compile.number, next_try)
     else
       ended.batch.failure = ended.batch.failure or failure
     end
@@ -89,7 +90,7 @@ local function delivery_of(run, batch)
     folders = folders,
     failure = batch.failure,
     started = batch.started,
-    whole_tuples = batch.compiles[1] and batch.compiles[1].whole_tuples,
+    whole_tuples = batch.compiles[1] and batch.compiles[1].try.has_flag,
     provenance = function()
       return provenance.current(run, batch.compiles[1])
     end,

@@ -1,35 +1,25 @@
--- Newer XLA dumps `%t#0` in place of a get-tuple-element's line, which loses its attributes. A flag turns that off, but
--- older XLA dies of the flag. So a compile is tried with it, and the references record whether they were made with it.
+-- Newer XLA dumps `%t#0` in place of a get-tuple-element's line, which loses its attributes and those that are unused.
+-- A flag turns that off, but older XLA dies of the flag. So a compile starts on a guess, which its dumps test.
 
-local commit = require("refs.commit")
 local dump_names = require("compare.dump_names")
+local dumps = require("cases.dumps")
 local host = require("native.host")
-local provenance = require("refs.provenance")
+local layout = require("refs.layout")
 local stored = require("refs.stored")
+local trouble = require("trouble")
 
 local whole_tuples = {}
 
 local NAME = "--xla_dump_compact_gte"
 whole_tuples.FLAG = NAME .. "=false"
 
----`check` dumps as the references were dumped, or the two would differ.
----@param run Run
----@param task Task
----@return boolean
-function whole_tuples.are_wanted(run, task)
-  if not next(task.plan.compared) then
-    return false
-  elseif run.report.command == "update" then
-    return true
-  end
-  local names, paths = commit.contents(stored.path(run, task))
-  local known = paths[provenance.FILE] and provenance.read_stored(paths[provenance.FILE])
-  return #names == 0 or known ~= nil and known.whole_tuples == true
-end
+---@class Try
+---@field has_flag boolean
+---@field is_last boolean?
 
----@param flags string[] the user's
+---@param flags string[]
 ---@return boolean
-function whole_tuples.are_decided_by(flags)
+local function names_flag(flags)
   for _, flag in ipairs(flags) do
     if flag:match("^[^=]*") == NAME then
       return true
@@ -38,16 +28,69 @@ function whole_tuples.are_decided_by(flags)
   return false
 end
 
+---@param sides (Reference|Program)[]
+---@return boolean
+local function any_is_compact(sides)
+  for _, side in ipairs(sides) do
+    if side.summary and side.summary.compact then
+      return true
+    end
+  end
+  return false
+end
+
+---@param run Run
+---@param task Task
+---@return CaseFolder
+local function references_of(run, task)
+  local _ <close> = layout.lock_for_reading(run.project, run.profile.references)
+  return stored.open(run, task)
+end
+
+---@param run Run
+---@param task Task
+---@param settings Environment
+---@return Try
+function whole_tuples.first_try(run, task, settings)
+  if names_flag(settings.flags) then
+    return { has_flag = false, is_last = true }
+  end
+  local is_read, folder = false, nil
+  if run.report.command == "check" then
+    is_read, folder = trouble.try(references_of, run, task)
+  end
+  if not is_read or #folder.references == 0 then
+    return { has_flag = true }
+  elseif any_is_compact(folder.references) then
+    return { has_flag = false, is_last = true } -- whole dumps would differ from them
+  end
+  -- References are borrowed to check a newer XLA.
+  local is_known = folder.provenance and folder.provenance.whole_tuples or run.profile.references ~= run.profile.name
+  return { has_flag = is_known == true }
+end
+
 ---XLA reads its flags before it compiles anything. A command may swallow its complaint, and even its exit status.
+---@param folder string
+---@param output string
+---@return boolean
+local function may_be_refused(folder, output)
+  return output:find("Unknown flag[^\n]*" .. NAME:gsub("%-", "%%-")) ~= nil
+    or host.path_kind(folder) == "folder" and #dump_names.list(folder) == 0
+end
+
+---An XLA that writes the compact form knows the flag.
+---@param run Run
 ---@param ended Compile
 ---@param ending JobEnding
----@return boolean
-function whole_tuples.may_be_refused(ended, ending)
-  if not ended.whole_tuples or ending.timed_out then
-    return false
+---@return Try? next nil when this one stands
+function whole_tuples.next_try(run, ended, ending)
+  if ended.try.is_last or ending.timed_out then
+    return nil
+  elseif ended.try.has_flag then
+    return may_be_refused(ended.folder, ending.output) and { has_flag = false } or nil
   end
-  return ending.output:find("Unknown flag[^\n]*" .. NAME:gsub("%-", "%%-")) ~= nil
-    or host.path_kind(ended.folder) == "folder" and #dump_names.list(ended.folder) == 0
+  local is_read, programs = trouble.try(dumps.collect, run.rules, ended.task, ended.folder)
+  return ending.status == 0 and is_read and any_is_compact(programs) and { has_flag = true, is_last = true } or nil
 end
 
 return whole_tuples

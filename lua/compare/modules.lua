@@ -88,6 +88,7 @@ local function graphs_of(rules, a, b)
 end
 
 -- The verdict stands even if the matcher can't say why.
+local ONE_IS_COMPACT = "only the %s dump has operands like %%t#0, which hide unused get-tuple-elements and attributes"
 local UNPLACED = "no single instruction shows the difference; compare what `hlorules normalize` prints"
 
 ---@param comparison Comparison
@@ -103,6 +104,9 @@ local function explain(comparison, rules, a, b, options)
   comparison.absorbed = options.absorbed and require("rules.explain").absorbed(rules, old, new) or nil
   if comparison.verdict == "same" then
     return
+  end
+  if a.summary.compact ~= b.summary.compact then
+    table.insert(comparison.notes, ONE_IS_COMPACT:format(a.summary.compact and "old" or "new"))
   end
   local result = require("native.match").changes(old, new)
   require("compare.changes").fill(comparison, rules, result)

@@ -15,7 +15,7 @@ local MAX_PROBE_BYTES = 1 << 16
 ---@field probe string[] its lines
 ---@field XLA_FLAGS string[] less the dump flags
 ---@field LIBTPU_INIT_ARGS string[]
----@field whole_tuples true? see cases.whole_tuples
+---@field whole_tuples true? XLA took the flag of cases.whole_tuples
 
 local KEYS = { "probe", "XLA_FLAGS", "LIBTPU_INIT_ARGS" }
 
@@ -76,7 +76,7 @@ function provenance.current(run, compiled)
     probe = all_matches(publishable(probe_output(run)):sub(1, MAX_PROBE_BYTES), "[^\r\n]+"),
     XLA_FLAGS = recorded_flags(settings.flags),
     LIBTPU_INIT_ARGS = recorded_flags(all_matches(environment.get(settings, "LIBTPU_INIT_ARGS") or "", "%S+")),
-    whole_tuples = compiled.whole_tuples or nil,
+    whole_tuples = compiled.try.has_flag or nil,
   }
   -- As it will be read back, or bytes that are not UTF-8 would always differ from their record.
   return json.decode(json.encode(known), provenance.FILE)

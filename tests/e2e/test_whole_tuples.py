@@ -83,3 +83,64 @@ def test_a_change_still_fails_under_an_xla_that_lacks_the_flag(project):
     project("update", status=0)
     project.produce("a", hlo("multiply"))
     project("check", env=OLD, status=1)
+
+
+WHOLE = """HloModule jit_step
+ENTRY e {
+  %t = (f32[], f32[]) parameter(0)
+  %used = f32[] get-tuple-element(%t), index=0
+  %unused = f32[] get-tuple-element(%t), index=1
+  ROOT %y = f32[] negate(%used)
+}"""
+COMPACT = "HloModule jit_step\nENTRY e {\n  %t = (f32[], f32[]) parameter(0)\n  ROOT %y = f32[] negate(%t#0)\n}"
+
+
+@pytest.fixture
+def tuples(project):
+    """A program whose two forms differ."""
+    project.produce("a", WHOLE)
+    project.produce("a-compact", COMPACT)
+    return project
+
+
+def test_references_from_an_old_xla_pass_under_a_new_one(tuples):
+    tuples("update", env=OLD, status=0)
+    tuples("check", status=0)
+    assert had_flag(tuples) == [False, False, True]
+
+
+def test_a_profile_that_borrows_them_compiles_once(tuples):
+    tuples("update", env=OLD, status=0)
+    tuples.profile("newer", references="default")
+    tuples("check", "--profile", "newer", status=0)
+    assert had_flag(tuples) == [False, True]
+
+
+def test_compact_references_pass_until_update_makes_them_whole(tuples):
+    tuples.case(env={"XLA_FLAGS": "--xla_dump_compact_gte=true"})
+    tuples("update", status=0)
+    tuples.case()
+    tuples("check", status=0)
+    assert "only the old dump has operands like %t#0" in tuples("update", status=0).stdout
+    tuples("check", status=0)
+    assert had_flag(tuples) == [False, False, True, True]
+
+
+def test_the_verdict_does_not_depend_on_the_record(tuples):
+    tuples("update", status=0)
+    (tuples.refs / "a/provenance.json").unlink()
+    tuples("check", status=0)
+
+
+@pytest.mark.parametrize("command", ["check", "update"])
+def test_a_command_that_fails_once_is_not_taken_for_an_old_xla(tuples, command):
+    tuples("update", status=0)
+    stored = tuples.stored()
+    tuples.case(run=["sh", "-c", 'mkdir failed-once || "$0" -IS "$1" a', sys.executable, str(FAKE_COMPILE)])
+    tuples(command, status=0)
+    assert tuples.stored() == stored
+
+
+def test_assertions_see_whole_tuples_without_references(tuples):
+    tuples.case(references=False, expect=[{"count": "get-tuple-element", "equals": 2}])
+    tuples("check", status=0)

@@ -13,6 +13,9 @@ folder = [flag.split("=", 1)[1] for flag in flags if flag.startswith("--xla_dump
 if os.environ.get("FAKE_XLA") == "old" and "--xla_dump_compact_gte=false" in flags:
     sys.exit("Unknown flag in XLA_FLAGS: --xla_dump_compact_gte=false")
 source = Path("programs", sys.argv[1])
+compact = source.with_name(f"{source.name}-compact")
+if compact.exists() and os.environ.get("FAKE_XLA") != "old" and "--xla_dump_compact_gte=false" not in flags:
+    source = compact
 seeded = source.with_name(f"{source.name}-seed{os.environ.get('PYTHONHASHSEED')}")
 for dump in sorted((seeded if seeded.exists() else source).iterdir()):
     try:

@@ -49,6 +49,7 @@ local hlo = {}
 ---@field scheduled boolean
 ---@field computations integer
 ---@field instructions integer
+---@field compact boolean some get-tuple-element is written as `%t#0`
 ---@field elided integer constants that are printed as `{...}`
 ---@field unseen string[] what the dump or a mask hid
 ---@field notes string[] what rewrites had to say
