@@ -16,6 +16,13 @@ local stored = require("refs.stored")
 ---@field stem string? of the file that is written
 ---@field path string?
 
+---A compact reference gives way to a whole dump of the same program: `check` dumps all of a case in one form.
+---@param pair Pair
+---@return boolean
+local function keeps_text(pair)
+  return pair.same == true and (pair.new.summary.compact or not pair.old.summary.compact)
+end
+
 ---@param run Run
 ---@param task Task
 ---@param pair Pair
@@ -26,7 +33,7 @@ local function action_for(run, task, pair)
   elseif not pair.old then
     return task.plan.compared[pair.new.stage] and "created" or nil
   end
-  return (not pair.same or pair.old.compressed ~= run.profile.compress) and "replaced" or nil
+  return (not keeps_text(pair) or pair.old.compressed ~= run.profile.compress) and "replaced" or nil
 end
 
 ---A program that is still the same keeps its text when the profile's `compress` changes.
@@ -34,7 +41,7 @@ end
 ---@param pair Pair
 ---@return string bytes
 local function content_for(run, pair)
-  local text = pair.same and hlo.read(pair.old.source) or portable.text(run.project, run.rules, pair.new)
+  local text = keeps_text(pair) and hlo.read(pair.old.source) or portable.text(run.project, run.rules, pair.new)
   return run.profile.compress and require("native.codec").zstd_compress(text) or text
 end
 

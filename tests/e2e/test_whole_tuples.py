@@ -144,3 +144,15 @@ def test_a_command_that_fails_once_is_not_taken_for_an_old_xla(tuples, command):
 def test_assertions_see_whole_tuples_without_references(tuples):
     tuples.case(references=False, expect=[{"count": "get-tuple-element", "equals": 2}])
     tuples("check", status=0)
+
+
+def test_update_leaves_no_compact_reference_though_it_is_the_same_program(tuples):
+    same_as_compact = "".join(line for line in WHOLE.splitlines(keepends=True) if "unused" not in line)
+    (after,) = (tuples.root / "programs/a").glob("*after*")
+    after.write_text(same_as_compact)
+    tuples.case(env={"XLA_FLAGS": "--xla_dump_compact_gte=true"})
+    tuples("update", status=0)
+    tuples.case()
+    tuples("update", status=0)
+    tuples("check", status=0)
+    assert tuples.result("update", status=0)["status"] == "passed"
