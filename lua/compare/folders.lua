@@ -5,7 +5,7 @@ local fs = require("native.fs")
 local host = require("native.host")
 local layout = require("refs.layout")
 local modules = require("compare.modules")
-local pair_by = require("compare.pair_by")
+local pair_by = require("lib.pair_by")
 local trees = require("compare.trees")
 local trouble = require("trouble")
 

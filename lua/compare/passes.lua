@@ -6,7 +6,7 @@
 local dump_names = require("compare.dump_names")
 local folders = require("compare.folders")
 local modules = require("compare.modules")
-local pair_by = require("compare.pair_by")
+local pair_by = require("lib.pair_by")
 local trees = require("compare.trees")
 local trouble = require("trouble")
 

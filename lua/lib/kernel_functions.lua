@@ -1,5 +1,7 @@
 -- Pairs the functions of two kernel bodies. A body may hold several kernels, and their index maps and callees.
 
+local pair_by = require("lib.pair_by")
+
 local functions = {}
 
 ---@class KernelFunction
@@ -30,28 +32,6 @@ local function split(listing)
   return outside, inside
 end
 
----Gives each pair that lacks an old body the first free one with the same key.
----@param matches FunctionPair[]
----@param olds FunctionBody[]
----@param taken table<FunctionBody, boolean>
----@param key_of fun(holder: KernelFunction): any
-local function match_by(matches, olds, taken, key_of)
-  local free = {}
-  for index = #olds, 1, -1 do
-    local key = key_of(olds[index].holder)
-    free[key] = free[key] or {}
-    if not taken[olds[index]] then
-      table.insert(free[key], olds[index])
-    end
-  end
-  for _, pair in ipairs(matches) do
-    pair.old = pair.old or table.remove(free[key_of(pair.new.holder)] or {})
-    if pair.old then
-      taken[pair.old] = true
-    end
-  end
-end
-
 ---By name, and then in order, because a kernel's name does not count.
 ---@param a KernelListing
 ---@param b KernelListing
@@ -59,18 +39,18 @@ end
 function functions.pair(a, b)
   local old_outside, olds = split(a)
   local new_outside, news = split(b)
-  local matches, taken = {}, {}
+  local matches, partners = {}, {}
+  pair_by(news, olds, function(body)
+    return body.holder.name
+  end, partners)
+  pair_by(news, olds, function(body)
+    return body.holder.is_kernel and "kernel" or "other"
+  end, partners)
   for index, new in ipairs(news) do
-    matches[index] = { new = new }
+    matches[index] = { old = partners[new], new = new }
   end
-  match_by(matches, olds, taken, function(holder)
-    return holder.name
-  end)
-  match_by(matches, olds, taken, function(holder)
-    return holder.is_kernel == true
-  end)
   for _, old in ipairs(olds) do
-    matches[#matches + 1] = not taken[old] and { old = old } or nil
+    matches[#matches + 1] = not partners[old] and { old = old } or nil
   end
   matches[#matches + 1] = { old = old_outside, new = new_outside }
   return matches

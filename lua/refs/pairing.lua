@@ -1,7 +1,7 @@
 -- Which old program each new one answers to: by hash first, then by name.
 
 local layout = require("refs.layout")
-local pair_by = require("compare.pair_by")
+local pair_by = require("lib.pair_by")
 
 local pairing = {}
 
