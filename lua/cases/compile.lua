@@ -50,8 +50,7 @@ function compile.start(run, task, number, try)
   local job, private = process.open()
   local folder = private .. "/dumps"
   fs.make_folders(folder)
-  local dump_flags = table.concat(xla_flags.for_dumping(folder, task.plan.stages, settings.elide), " ")
-  dump_flags = try.has_flag and dump_flags .. " " .. whole_tuples.FLAG or dump_flags
+  local dump_flags = table.concat(xla_flags.for_dumping(folder, task.plan.stages, settings.elide, try.has_flag), " ")
   local placeholders = { dump_dir = folder, dump_flags = (dump_flags:gsub("=true", "=True"):gsub("=false$", "=False")) }
   local own_flags = matrix.fill(table.concat(settings.flags, " "), placeholders)
   local env = overlay(matrix.fill_all(settings.variables, placeholders), {

@@ -7,11 +7,11 @@ local host = require("native.host")
 local layout = require("refs.layout")
 local stored = require("refs.stored")
 local trouble = require("trouble")
+local xla_flags = require("cases.xla_flags")
 
 local whole_tuples = {}
 
-local NAME = "--xla_dump_compact_gte"
-whole_tuples.FLAG = NAME .. "=false"
+local NAME = xla_flags.COMPACT_TUPLES
 
 ---@class Try
 ---@field has_flag boolean
@@ -88,9 +88,11 @@ function whole_tuples.next_try(run, ended, ending)
     return nil
   elseif ended.try.has_flag then
     return may_be_refused(ended.folder, ending.output) and { has_flag = false } or nil
+  elseif ending.status ~= 0 then
+    return nil
   end
   local is_read, programs = trouble.try(dumps.collect, run.rules, ended.task, ended.folder)
-  return ending.status == 0 and is_read and any_is_compact(programs) and { has_flag = true, is_last = true } or nil
+  return is_read and any_is_compact(programs) and { has_flag = true, is_last = true } or nil
 end
 
 return whole_tuples

@@ -7,6 +7,7 @@ local xla_flags = {}
 
 local MAX_FILE_BYTES = 1 << 20
 local LARGE_CONSTANTS = "--xla_dump_large_constants"
+xla_flags.COMPACT_TUPLES = "--xla_dump_compact_gte"
 
 ---Quotes count only directly after `=`.
 ---@param text string
@@ -93,14 +94,16 @@ end
 ---@param folder string
 ---@param stage_names string[] in order
 ---@param elide boolean
+---@param whole_tuples boolean
 ---@return string[]
-function xla_flags.for_dumping(folder, stage_names, elide)
+function xla_flags.for_dumping(folder, stage_names, elide, whole_tuples)
   local quoted = folder:find("[%s'\"\\]") and '"' .. folder:gsub('["\\]', "\\%0") .. '"' or folder
   local flags = { "--xla_dump_to=" .. quoted, "--xla_dump_hlo_as_text=true", "--xla_dump_hlo_as_long_text=true" }
   -- Each process numbers its modules from 0, so two would overwrite each other's files.
   flags[#flags + 1] = "--xla_dump_include_timestamp=true"
   flags[#flags + 1] = not elide and LARGE_CONSTANTS .. "=true" or nil
   flags[#flags + 1] = pass_flag(stage_names)
+  flags[#flags + 1] = whole_tuples and xla_flags.COMPACT_TUPLES .. "=false" or nil
   return flags
 end
 
