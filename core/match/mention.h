@@ -4,7 +4,7 @@
 
 #include "match/pairing.h"
 
-// Writes its name and what it is: `broadcast %b (constant 2)`, or `%g (element 0 of %p)`.
+// Writes its name and what it is: `broadcast %b (from constant 2)`, or `%g (element 0 of %p)`.
 void mention_write(Text *out, const Half *half, uint32_t index);
 
 // For two instructions that are not partners and yet read alike: adds what sets this side's apart.

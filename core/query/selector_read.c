@@ -53,8 +53,9 @@ static void read_opcodes(lua_State *lua, Index *index, Arena *arena, Selector *s
   }
   selector->any_call = chosen[OP_CUSTOM_CALL];
   selector->matmuls = matmuls;
+  chosen[OP_CUSTOM_CALL] |= matmuls;
   for (Opcode opcode = 0; opcode < OP_UNKNOWN; opcode++)
-    chosen[OP_CUSTOM_CALL] |= matmuls || (chosen[opcode] && opcode_has(opcode, TRAIT_COLLECTIVE));
+    chosen[OP_CUSTOM_CALL] |= chosen[opcode] && opcode_has(opcode, TRAIT_COLLECTIVE);
   selector->opcodes = chosen;
   selector->hopeless = !index_has_any_opcode(index, chosen);
 }

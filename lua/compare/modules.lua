@@ -87,8 +87,8 @@ local function graphs_of(rules, a, b)
   return a.module or loaded[1], b.module or loaded[#loaded]
 end
 
--- The verdict stands even if the matcher can't say why.
 local ONE_IS_COMPACT = "only the %s dump has operands like %%t#0, which hide unused get-tuple-elements and attributes"
+-- The verdict stands even if the matcher can't say why.
 local UNPLACED = "no single instruction shows the difference; compare what `hlorules normalize` prints"
 
 ---@param comparison Comparison
