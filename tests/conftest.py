@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,3 +65,16 @@ def shared():
     if not (folder / "score").exists():
         pytest.skip("no ../shared")
     return folder
+
+
+@pytest.fixture
+def newest_python():
+    if "HLORULES_NIGHTLY_PYTHON" not in os.environ:
+        pytest.skip("HLORULES_NIGHTLY_PYTHON names no Python with the newest jax")
+    return os.environ["HLORULES_NIGHTLY_PYTHON"]
+
+
+@pytest.fixture(params=["pinned", "newest"])
+def python(request):
+    """A Python with each jax in turn."""
+    return sys.executable if request.param == "pinned" else request.getfixturevalue("newest_python")

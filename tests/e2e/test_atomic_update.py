@@ -9,19 +9,12 @@ import signal
 import subprocess
 
 import pytest
-from fake_project import FakeProject, hlo
+from fake_project import hlo
 
 CALLS_THAT_WRITE = [
     *["mkdir", "mkdirat", "write", "fsync", "linkat"],
     *["rename", "renameat", "renameat2", "unlink", "unlinkat", "rmdir"],
 ]
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
 
 
 def start_update(project, dumps="dumps", prefix=(), **options):

@@ -4,14 +4,7 @@ import gzip
 import shlex
 
 import pytest
-from fake_project import STAGE_FILES, FakeProject, hlo, messages
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
+from fake_project import STAGE_FILES, hlo, messages
 
 
 def run_mend(project, case):

@@ -1,13 +1,9 @@
 """A line of a report names its cause: whose layout changed, which value an operand has, and what is called."""
 
 import pytest
+from test_diff_changes import V, module
 
-V = "f32[8]{0}"
 HOST = "f32[8]{0:S(5)}"
-
-
-def module(*lines, header="", before=""):
-    return f"HloModule m{header}\n{before}ENTRY e {{\n" + "\n".join(lines) + "\n}\n"
 
 
 @pytest.fixture

@@ -4,18 +4,11 @@ import json
 import shutil
 
 import pytest
-from fake_project import FakeProject, hlo, messages
+from fake_project import hlo, messages
 
 FILECHECK = shutil.which("FileCheck") or shutil.which("FileCheck-14")
 MORE_FLOPS = hlo().replace("  ROOT", "  %n = f32[8]{0} multiply(%x.1, %x.1)\n  ROOT").replace("add(%x.1", "add(%n")
 INVALID = hlo().replace("ROOT %y.1 = f32[8]{0}", "%bad = f32[9]{0} negate(%x.1)\n  ROOT %y.1 = f32[8]{0}")
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
 
 
 def test_a_borrower_reads_the_lenders_references_and_never_writes(project):

@@ -5,14 +5,7 @@ import os
 import subprocess
 
 import pytest
-from fake_project import FakeProject, hlo, messages
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
+from fake_project import hlo, messages
 
 
 def test_compression_can_be_switched_without_changing_the_text(project):

@@ -10,19 +10,12 @@ import sys
 import time
 
 import pytest
-from fake_project import FakeProject, hlo, messages
+from fake_project import hlo, messages
 
 EMBEDDING = "JAX_EMBEDDED_CONSTANTS_MAX_BYTES"
 # Leaves a child that ignores SIGTERM and, where the system can find it, one that left the process group.
 ESCAPE = "setsid" if sys.platform == "linux" else ""
 SPAWN = f"trap '' TERM; sleep 300 & a=$!; {ESCAPE} sleep 300 & echo $$ $a $! > p; mv p pids; trap - TERM; "
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
 
 
 def flags_of(project):

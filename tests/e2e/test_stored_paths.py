@@ -1,14 +1,7 @@
 """References show none of the machine's paths."""
 
 import pytest
-from fake_project import FakeProject, hlo
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
+from fake_project import hlo
 
 
 @pytest.mark.parametrize(

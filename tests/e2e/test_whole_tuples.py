@@ -4,17 +4,10 @@ import json
 import sys
 
 import pytest
-from fake_project import FAKE_COMPILE, FakeProject, hlo
+from fake_project import FAKE_COMPILE, hlo
 
 FLAG = "--xla_dump_compact_gte=false"
 OLD = {"FAKE_XLA": "old"}
-
-
-@pytest.fixture
-def project(hlorules):
-    project = FakeProject(hlorules)
-    project.case()
-    return project
 
 
 def had_flag(project):

@@ -38,10 +38,8 @@ def project(repository, tmp_path):
 
 
 @pytest.fixture
-def nightly():
-    if "HLORULES_NIGHTLY_PYTHON" not in os.environ:
-        pytest.skip("HLORULES_NIGHTLY_PYTHON names no Python with the newest jax")
-    return python_on_path(os.environ["HLORULES_NIGHTLY_PYTHON"])
+def nightly(newest_python):
+    return python_on_path(newest_python)
 
 
 def edit(path, old, new):

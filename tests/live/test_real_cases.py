@@ -94,13 +94,6 @@ def test_a_dump_that_xla_cannot_write_is_noticed_though_the_caller_silenced_its_
     assert "XLA could not write" in hlorules("update", env={"TF_CPP_MIN_LOG_LEVEL": "3"}, status=2).stderr
 
 
-@pytest.fixture(params=["pinned", "newest"])
-def python(request):
-    if request.param == "newest" and "HLORULES_NIGHTLY_PYTHON" not in os.environ:
-        pytest.skip("HLORULES_NIGHTLY_PYTHON names no Python with the newest jax")
-    return sys.executable if request.param == "pinned" else os.environ["HLORULES_NIGHTLY_PYTHON"]
-
-
 TAGGED_ELEMENT = """
 import os
 from jaxlib import xla_client

@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 
-import pytest
 from support.plugin import PACKAGES, run_pytest
 
 TESTS = """
@@ -82,11 +81,6 @@ print(result)
 """
 
 
-@pytest.mark.parametrize(
-    "python", [sys.executable, os.environ.get("HLORULES_NIGHTLY_PYTHON")], ids=["pinned", "newest"]
-)
 def test_diff_takes_jax_programs(hlorules, python):
-    if python is None:
-        pytest.skip("HLORULES_NIGHTLY_PYTHON is not set")
     env = {**os.environ, "PYTHONPATH": str(PACKAGES), "HLORULES_BINARY": str(hlorules.binary)}
     subprocess.run([python, hlorules.write("diffs.py", DIFFS)], env=env, check=True)

@@ -1,17 +1,10 @@
 local escape = require("report.escape")
 local excerpt = require("report.excerpt")
 local words = require("report.words")
+local random_text = dofile("tests/support/random_text.lua")
 
 local function equal(found, expected)
   assert(found == expected, ("expected %q, found %q"):format(expected, found))
-end
-
-local function random_text(alphabet, length)
-  local pieces = {}
-  for index = 1, length do
-    pieces[index] = alphabet[math.random(#alphabet)]
-  end
-  return table.concat(pieces)
 end
 
 local function joined(contrast)
